@@ -18,7 +18,7 @@ from components.facts.pairs import RELATIONS, Pair, pairs_of
 from components.question import Mention
 from indexing.files import read_rows
 from qa_system import Question, RelationClassifier, Settings
-from training.registry import default_relations
+from training.registry import default_model
 
 
 @cache
@@ -43,7 +43,9 @@ def main(data: Path) -> None:
     labels = list(map(json.loads, lines))
     sentences = [sentence_of(label, data) for label in labels]
     settings = Settings.load()
-    readings = RelationClassifier(default_relations(settings.encoder, settings.cache)).run(sentences)["readings"]
+    readings = RelationClassifier(default_model("relations", settings.encoder, settings.cache)).run(sentences)[
+        "readings"
+    ]
     true, found = set(), defaultdict(set)
     for at, (label, sentence, reading) in enumerate(zip(labels, sentences, readings, strict=True)):
         pairs = pairs_of(sentence.mentions)

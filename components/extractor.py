@@ -1,12 +1,13 @@
 """BE-BiLSTM-CRF as a Haystack component."""
 
 from dataclasses import replace
+from functools import partial
 
 from haystack import component
 
 from components.models.head import ModelComponent
-from components.models.tags import to_spans, viterbi
-from components.question import Floats, Question, Span
+from components.models.tags import tagged_spans
+from components.question import Question
 
 
 @component
@@ -21,9 +22,5 @@ class BEBiLSTMCRFExtractor(ModelComponent):
 
     @component.output_types(questions=list[Question])
     def run(self, questions: list[Question]) -> dict[str, list[Question]]:
-        tagged = self.head().run(questions, self._decode)
+        tagged = self.head().run(questions, partial(tagged_spans, self.head().card.labels["tags"]))
         return {"questions": [replace(question, spans=spans) for question, spans in tagged]}
-
-    def _decode(self, outputs: list[Floats]) -> list[tuple[Span, ...]]:
-        tags = self.head().card.labels["tags"]
-        return [to_spans([tags[tag] for tag in path]) for path in viterbi(*outputs).tolist()]

@@ -26,6 +26,7 @@ class Aspect:
     needs_host: bool
     needs_subject: bool
     caution: str
+    health: str = ""
 
 
 @cache
@@ -37,6 +38,7 @@ def aspects() -> dict[str, Aspect]:
             bool(row["host"]),
             bool(row["subject"]),
             row["caution"],
+            row["health"],
         )
         for row in read_table(Path(__file__).parent / "data" / "aspects.tsv", required=("aspect",))
     }

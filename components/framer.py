@@ -53,7 +53,7 @@ def _unfamiliar(question: Question, intent: Intent) -> set[str]:
 
 @component
 class QuestionFramer:
-    """Joins a question's intent, mentions and crop into a frame. Connect the router's `off_topic` to frame those too.
+    """Joins a question's intent, mentions and crop into a frame. Each branch that it frames has an input.
 
     >>> frame = QuestionFramer().run(questions=routed_and_linked)["questions"][0].frame
     >>> frame.host, frame.need.key
@@ -62,6 +62,10 @@ class QuestionFramer:
 
     @component.output_types(questions=list[Question])
     def run(
-        self, questions: list[Question] | None = None, off_topic: list[Question] | None = None
+        self,
+        questions: list[Question] | None = None,
+        animal_health: list[Question] | None = None,
+        off_topic: list[Question] | None = None,
     ) -> dict[str, list[Question]]:
-        return {"questions": [replace(q, frame=frame_of(q)) for q in (*(questions or ()), *(off_topic or ()))]}
+        given = (*(questions or ()), *(animal_health or ()), *(off_topic or ()))
+        return {"questions": [replace(question, frame=frame_of(question)) for question in given]}

@@ -10,8 +10,9 @@ from components.frame import UNKNOWN
 from components.lexicon import HOST_TYPES, PROBLEM_TYPES, Match
 from components.lexicon.spelling import everyday_words, stem
 from components.models.head import tokens_of
+from components.models.pointers import flat_spans
 from components.models.tags import ASIDE
-from components.question import Mention, Question, Span, Tokens
+from components.question import Entity, Mention, Question, Span, Tokens
 from components.text import BREAK, is_han, plain
 
 _PADDING = frozenset({"w-crop", "w-attack", "w-pond"})
@@ -50,6 +51,19 @@ def link(text: str, tokens: Tokens, spans: tuple[Span, ...]) -> tuple[Mention, .
     mentions += list(_elided(text, tokens, mentions))
     mentions += list(_unknown_host(text, tokens, mentions))
     return tuple(sorted(mentions, key=lambda mention: mention.start))
+
+
+def further_entities(question: Question) -> list[Entity]:
+    """What a pointer network found beside the mentions: spans round or inside them, and those of its own types."""
+    tokens, spans = tokens_of(question), question.spans or ()
+    taken, entities = {(mention.start, mention.end) for mention in question.mentions}, []
+    for first, last, type_ in sorted({*spans} - {*flat_spans(spans)}):
+        start, end = tokens.words[first].start, tokens.words[last].end
+        if type_ != ASIDE and (start, end) not in taken:
+            named = (m.concept for m in tokens.lexicon.find(tokens.words[first : last + 1]) if m.exact)
+            concept = next((concept.id for concept in named if concept.type == type_), None)
+            entities.append(Entity(start, end, type_, question.text[start:end], concept))
+    return entities
 
 
 def _unknown_host(text: str, tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
@@ -121,5 +135,5 @@ class ConceptLinker:
 
     @component.output_types(questions=list[Question])
     def run(self, questions: list[Question]) -> dict[str, list[Question]]:
-        linked = [replace(q, mentions=link(q.text, tokens_of(q), q.spans or ())) for q in questions]
+        linked = [replace(q, mentions=link(q.text, tokens_of(q), flat_spans(q.spans or ()))) for q in questions]
         return {"questions": linked}

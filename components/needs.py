@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from components.frame import UNKNOWN, Need, aspect_named
+from components.health import wanted
 from components.lexicon import PROBLEM_TYPES, Concept, Lexicon
 from components.models.head import tokens_of
 from components.question import Intent, Mention, Question
@@ -57,6 +58,7 @@ class NeedReader:
         self._qualifiers = [m for m in tokens.matches if m.concept.type == "qualifier"]
         self._everyday = {at for gloss in tokens.glosses for at in range(gloss.first, gloss.last + 1)}
         self._words = tokens.words
+        self._wanted = wanted(question.health)
         self.signs = {g.concept.id for g in tokens.glosses if not g.concept.aspects} - _general_words()
         self._describes = bool(self.signs or (question.intent and question.intent.unfamiliar))
 
@@ -123,6 +125,8 @@ class NeedReader:
         ):
             # The dose of zinc, a spray of it and a lack of it have one answer.
             family, qualifiers = "fertilizer", qualifiers - {"deficiency", "foliar"}
+        if self._wanted and family == "control" and (subjects or qualifiers):
+            qualifiers.add(self._wanted)  # the signs of an animal's disease, its vaccine and its cure differ
         return Need(family, subjects, tuple(sorted(narrowest(qualifiers, self._lexicon))), weight, described)
 
     def _subjects(self, types: dict[str, str]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The steps that read a question, which the indexing and query pipelines share."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from haystack import Pipeline
@@ -9,29 +10,41 @@ from haystack.core.errors import PipelineRuntimeError
 from components.embedder import CWPTSBERTEmbedder
 from components.errors import AgriqaError
 from components.extractor import BEBiLSTMCRFExtractor
+from components.health_classifier import DFFSDQCClassifier
 from components.linker import ConceptLinker
+from components.models.card import Card
+from components.pointer_extractor import PointerNetExtractor
 from components.preparer import QuestionPreparer
 from components.router import BERNNRouter
 
 
 @dataclass(frozen=True)
 class Models:
-    """The folders of a set of trained models."""
+    """The folders of a set of trained models. The extractor is a CRF or a pointer network."""
 
     embedder: str
     extractor: str
     router: str
+    health: str
 
 
 def reading_pipeline(models: Models) -> Pipeline:
-    """prepare -> embed -> extract -> link -> route. Routing comes late, so every branch has its entities."""
-    return chain(
+    """prepare -> embed -> extract -> link -> route, then "health" on its branch. So every branch has its entities."""
+    pipeline = chain(
         preparer=QuestionPreparer(),
         embedder=CWPTSBERTEmbedder(models.embedder),
-        extractor=BEBiLSTMCRFExtractor(models.extractor),
+        extractor=extractor_for(models.extractor),
         linker=ConceptLinker(),
         router=BERNNRouter(models.router),
     )
+    pipeline.add_component("health", DFFSDQCClassifier(models.health))
+    pipeline.connect("router.animal_health", "health.questions")
+    return pipeline
+
+
+def extractor_for(folder: str) -> BEBiLSTMCRFExtractor | PointerNetExtractor:
+    pointer = Card.read(Path(folder)).kind == PointerNetExtractor.kind
+    return PointerNetExtractor(folder) if pointer else BEBiLSTMCRFExtractor(folder)
 
 
 def chain(**steps: Any) -> Pipeline:

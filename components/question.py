@@ -14,6 +14,8 @@ from components.text import Word
 
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
+Ranked = tuple[tuple[str, float], ...]
+"""The likeliest labels first, with their probabilities."""
 
 
 class Tokens(NamedTuple):
@@ -43,11 +45,11 @@ class Span(NamedTuple):
 
 
 class Intent(NamedTuple):
-    """The router's reading. `aspects` and `topics` give the likeliest labels first, with their probabilities."""
+    """The router's reading."""
 
     category: str
-    aspects: tuple[tuple[str, float], ...]
-    topics: tuple[tuple[str, float], ...] = ()
+    aspects: Ranked
+    topics: Ranked = ()
     unfamiliar: tuple[int, ...] = ()
     """The places of words that the router met in no training example."""
 
@@ -96,4 +98,5 @@ class Question(Immutable):
     spans: tuple[Span, ...] | None = None
     mentions: tuple[Mention, ...] = ()
     intent: Intent | None = None
+    health: Ranked = ()
     frame: Frame | None = None

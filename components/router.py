@@ -8,28 +8,30 @@ from pathlib import Path
 import numpy as np
 from haystack import component
 
-from components.frame import EMERGENCY, LIVE_ASPECTS, NO_ASPECT, OFF_TOPIC
+from components.frame import EMERGENCY, LIVE_ASPECTS, NO_ASPECT, OFF_TOPIC, aspect_named
 from components.lexicon import HOST_TYPES
 from components.models.familiar import FamiliarWords
 from components.models.head import ModelComponent, tokens_of
-from components.question import Floats, Intent, Question
+from components.needs import ANIMAL_PROBLEM
+from components.question import Floats, Intent, Question, Ranked
 from components.safety import is_emergency
 
-BRANCHES = ("questions", "off_topic", "live_data", "emergency")
 OWN_LABELS = "label"
 _TOP = 4
 _SURE = 0.9
 _NEGLIGIBLE = 0.02
-Ranked = tuple[tuple[str, float], ...]
 
 
-def branch_of(intent: Intent) -> str:
-    """The output of `BERNNRouter` that a question with this intent takes."""
+def branch_of(question: Question, intent: Intent) -> str:
+    """The output of `BERNNRouter` that a question takes. Its crop has no say, so a text is read once for all crops."""
     if intent.aspect == EMERGENCY:
         return "emergency"
     if intent.aspect == NO_ASPECT:
         return "off_topic"
-    return "live_data" if intent.aspect in LIVE_ASPECTS else "questions"
+    if intent.aspect in LIVE_ASPECTS:
+        return "live_data"
+    asked = aspect_named(intent.aspect).health
+    return "animal_health" if asked == "always" or (asked and _names_an_animal(question)) else "questions"
 
 
 @component
@@ -46,14 +48,20 @@ class BERNNRouter(ModelComponent):
     kind = "router"
 
     @component.output_types(
-        questions=list[Question], off_topic=list[Question], live_data=list[Question], emergency=list[Question]
+        questions=list[Question],
+        animal_health=list[Question],
+        off_topic=list[Question],
+        live_data=list[Question],
+        emergency=list[Question],
     )
     def run(self, questions: list[Question]) -> dict[str, list[Question]]:
         branches: dict[str, list[Question]] = {}
         for question, ranked in self.head().run(questions, self._decode):
             own = ranked.get(OWN_LABELS)
             intent = Intent(own[0][0], own) if own else self._intent(question, ranked)
-            branches.setdefault("questions" if own else branch_of(intent), []).append(replace(question, intent=intent))
+            branches.setdefault("questions" if own else branch_of(question, intent), []).append(
+                replace(question, intent=intent)
+            )
         return branches
 
     @cached_property
@@ -62,7 +70,7 @@ class BERNNRouter(ModelComponent):
 
     def _decode(self, outputs: list[Floats]) -> list[dict[str, Ranked]]:
         labels = self.head().card.labels
-        columns = [_ranked(output, names) for output, names in zip(outputs, labels.values(), strict=True)]
+        columns = [ranked_labels(output, names) for output, names in zip(outputs, labels.values(), strict=True)]
         return [dict(zip(labels, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def _intent(self, question: Question, ranked: dict[str, Ranked]) -> Intent:
@@ -83,6 +91,12 @@ class BERNNRouter(ModelComponent):
             for pairs in (aspects, ranked.get("topic", ()))
         ]
         return Intent(category, likely[0], likely[1], self._familiar.strangers(tokens_of(question)))
+
+
+def _names_an_animal(question: Question) -> bool:
+    tokens = tokens_of(question)
+    named = [match.concept for match in tokens.matches if not match.weak]
+    return any(concept.type == "animal" or ANIMAL_PROBLEM in tokens.lexicon.lineage(concept.id) for concept in named)
 
 
 def _credible_emergency(question: Question, probability: float) -> bool:
@@ -106,7 +120,7 @@ def _is_about_cooking(question: Question) -> bool:
     return NO_ASPECT in signals and len(signals) == 1 and all(m.concept.type in HOST_TYPES for m in tokens.matches)
 
 
-def _ranked(probabilities: Floats, labels: Sequence[str]) -> list[Ranked]:
+def ranked_labels(probabilities: Floats, labels: Sequence[str]) -> list[Ranked]:
     order = np.argsort(-probabilities, axis=1)[:, :_TOP]
     values = np.take_along_axis(probabilities, order, axis=1)
     return [

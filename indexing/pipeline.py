@@ -14,7 +14,6 @@ from components.immutable import Immutable
 from components.lexicon import Lexicon
 from components.pipelines import Models, reading_pipeline
 from components.question import Question
-from components.router import BRANCHES
 from components.text import BREAK, key_of, language_of, plain, words
 from indexing.archive import Stored
 from indexing.catalogue import Entry, Point
@@ -121,6 +120,7 @@ class CatalogueWriter:
         self,
         batch: RecordBatch,
         questions: list[Question] | None = None,
+        animal_health: list[Question] | None = None,
         off_topic: list[Question] | None = None,
         live_data: list[Question] | None = None,
         emergency: list[Question] | None = None,
@@ -129,7 +129,7 @@ class CatalogueWriter:
         verified = {entry.point for entry in batch.entries if entry.verified}
         points = [
             _point(point, replace(question, crop=crop), point in verified)
-            for question in (*(questions or ()), *(off_topic or ()))
+            for question in (*(questions or ()), *(animal_health or ()), *(off_topic or ()))
             for point, crop in crops[question.text].items()
         ]
         facts = {stored.key: stored.record for stored in batch.records if stored.record.entity}
@@ -161,6 +161,7 @@ def indexing_pipeline(models: Models, store: Store) -> Pipeline:
     pipeline.connect("distinct.questions", "preparer.questions")
     pipeline.connect("distinct.lexicon", "preparer.lexicon")
     pipeline.connect("distinct.batch", "writer.batch")
-    for branch in BRANCHES:
+    pipeline.connect("health.questions", "writer.animal_health")
+    for branch in ("questions", "off_topic", "live_data", "emergency"):
         pipeline.connect(f"router.{branch}", f"writer.{branch}")
     return pipeline

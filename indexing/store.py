@@ -24,7 +24,7 @@ from indexing.edge import EdgeIndex, is_open
 from indexing.facts import FactShelf
 from indexing.index import ANY, QdrantServer, QuestionIndex
 
-_FRAMING = "6"
+_FRAMING = "7"
 """Raise this with any change to how frames or entries are derived, so that homes derive them again."""
 
 

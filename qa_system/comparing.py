@@ -44,7 +44,7 @@ class Reader:
         branches = run_pipeline(
             self._pipeline, {"preparer": {"questions": list(distinct.values()), "lexicon": lexicon}}
         )
-        by_text = {question.text: question for branch in branches["router"].values() for question in branch}
+        by_text = {q.text: q for outputs in branches.values() for branch in outputs.values() for q in branch}
         readings = []
         for key, asked in zip(plains, questions, strict=True):
             question = replace(by_text[distinct[key].text], crop=asked.crop, region=asked.region, encodings={})

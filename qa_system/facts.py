@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 from haystack import Pipeline
 
 from components.errors import InputError
-from components.extractor import BEBiLSTMCRFExtractor
 from components.facts.extraction import Extraction
 from components.facts.relations import RelationClassifier
 from components.facts.sentences import sentences
 from components.linker import ConceptLinker
-from components.pipelines import chain, run_pipeline
+from components.pipelines import chain, extractor_for, run_pipeline
 from components.preparer import QuestionPreparer
 from components.question import Question
 from indexing.files.decoding import find_encoding, open_text
@@ -33,7 +32,7 @@ _MAX_SOURCE_CHARS = 2_000
 
 
 class Facts:
-    """`qa.facts`. The first use fits the relation classifier.
+    """`qa.facts`. The first use fits the pointer network and the relation classifier.
 
     >>> [record] = qa.facts.extract("Spray neem oil against aphids on okra.").records
     >>> record.entity, record.attributes
@@ -49,7 +48,7 @@ class Facts:
         _check(text, source)
         extraction, engine = Extraction(source), self._qa.engine
         engine.store.follow()
-        pipeline = self._pipeline(engine.models.extractor)
+        pipeline = self._pipeline(self._qa.models.spans())
         for spans in batched(sentences(text), _BATCH):
             questions = [Question(text[start:end]) for start, end in spans]
             found = run_pipeline(pipeline, {"preparer": {"questions": questions, "lexicon": engine.store.lexicon}})
@@ -81,17 +80,21 @@ class Facts:
     @cached_property
     def model(self) -> str:
         """The folder of the relation classifier."""
-        return registry.default_relations(self._qa.settings.encoder, self._qa.settings.cache)
+        return registry.default_model("relations", self._qa.settings.encoder, self._qa.settings.cache)
 
     def _pipeline(self, extractor: str) -> Pipeline:
         if extractor not in self._pipelines:
-            self._pipelines[extractor] = chain(
-                preparer=QuestionPreparer(),
-                extractor=BEBiLSTMCRFExtractor(extractor),
-                linker=ConceptLinker(),
-                relations=RelationClassifier(self.model),
-            )
+            self._pipelines[extractor] = facts_pipeline(extractor, self.model)
         return self._pipelines[extractor]
+
+
+def facts_pipeline(extractor: str, relations: str) -> Pipeline:
+    return chain(
+        preparer=QuestionPreparer(),
+        extractor=extractor_for(extractor),
+        linker=ConceptLinker(),
+        relations=RelationClassifier(relations),
+    )
 
 
 def _check(text: str, source: str | None) -> None:

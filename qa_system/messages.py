@@ -14,3 +14,7 @@ def _messages() -> dict[str, dict[str, str]]:
 def message(code: str, language: str, **values: object) -> str:
     row = _messages()[code]
     return (row.get(language) or row["en"]).format(**values)
+
+
+def with_vet(text: str, language: str, urgent: bool) -> str:
+    return f"{message('call_a_vet', language)} {text}" if urgent else text

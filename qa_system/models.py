@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,7 +19,7 @@ from qa_system.comparing import Reader, Reading
 from qa_system.settings import Settings
 from training.archive_rows import read_archive
 from training.options import TrainOptions
-from training.registry import default_models
+from training.registry import default_model, default_models
 from training.store import Change, Registry, active_after
 from training.tasks import task_for
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from training.run import Home
 
 DEFAULTS = "defaults"
+_ANSWERING = (*(field.name for field in fields(Models)), "spans")
 
 
 class Serving(NamedTuple):
@@ -70,6 +71,7 @@ class HomeModels:
         self._folder, self.registry = home, Registry(home)
         self._settings, self._database, self._prepare = settings, database, prepare
         self._defaults = cache(lambda: default_models(settings.encoder, settings.cache))
+        self._default_spans = cache(lambda: default_model("spans", settings.encoder, settings.cache))
 
     def active(self, kind: str) -> Path | None:
         """The folder of the trained model of this kind that the product uses now; None for the default, or none."""
@@ -77,10 +79,20 @@ class HomeModels:
 
     def serving(self, history: list[Change] | None = None) -> Serving:
         """Each field of `Models` takes the active model of that kind, or else its default."""
-        active = active_after(self.registry.history() if history is None else history)
+        return self._serving(self.registry.history() if history is None else history, self._settings.extractor)
+
+    def spans(self, history: list[Change] | None = None) -> str:
+        """The folder of the pointer network: the active one, or else the default, which the first call fits."""
+        version = active_after(self.registry.history() if history is None else history).get("spans")
+        return str(self.registry.path(version)) if version else self._default_spans()
+
+    def _serving(self, history: list[Change], extractor: str) -> Serving:
+        active = active_after(history)
         kinds = [field.name for field in fields(Models)]
         own = {kind: str(self.registry.path(active[kind])) for kind in kinds if kind in active}
         models = Models(**{kind: own.get(kind) or getattr(self._defaults(), kind) for kind in kinds})
+        if extractor == "pointer":
+            return Serving(replace(models, extractor=self.spans(history)), None)
         fitted = Card.read(Path(models.router)).settings.get("calibration", {})
         holds = fitted and all(active.get(kind) == version for kind, version in fitted["models"].items())
         return Serving(models, fitted["threshold"] if holds else None)
@@ -116,7 +128,7 @@ class HomeModels:
         change: dict[str, str | None] = {}
         for version in versions:
             if version == DEFAULTS:
-                change |= dict.fromkeys(field.name for field in fields(Models))
+                change |= dict.fromkeys(_ANSWERING)
             else:
                 change[Card.read(self.registry.path(version)).slot] = version
         with self._changing() as history:
@@ -160,7 +172,7 @@ class HomeModels:
             before = active_after(history)
             yield history
             after = active_after(history)
-            if any(before.get(field.name) != after.get(field.name) for field in fields(Models)):
+            if any(before.get(kind) != after.get(kind) for kind in _ANSWERING):
                 self._prepare(self.serving(history))
 
     def home(self) -> "Home":
@@ -175,5 +187,7 @@ class HomeModels:
         def read(models: Models, questions: Sequence[Question]) -> list[Reading]:
             return Reader(models, calibration_for()).read(questions, lexicon)
 
-        encoder = self._settings.encoder
-        return Home(self.registry, lexicon, encoder, lambda: self.serving().models, store, self._defaults, read)
+        def serving() -> Models:
+            return self._serving(self.registry.history(), "crf").models
+
+        return Home(self.registry, lexicon, self._settings.encoder, serving, store, self._defaults, read, self.spans)

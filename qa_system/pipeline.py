@@ -20,6 +20,7 @@ def query_pipeline(models: Models, store: Store, settings: Settings) -> Pipeline
     pipeline.add_component("matcher", FrameMatcher(settings.threshold))
     pipeline.add_component("responder", Responder(store, phones))
     pipeline.connect("router.questions", "framer.questions")
+    pipeline.connect("health.questions", "framer.animal_health")
     # The router can be wrong about an unusual archive, so an off-topic question may still match by its words.
     pipeline.connect("router.off_topic", "framer.off_topic")
     pipeline.connect("framer.questions", "retriever.questions")

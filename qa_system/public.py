@@ -5,8 +5,10 @@ from components.errors import AgriqaError, BusyError, ConflictError, InputError,
 from components.extractor import BEBiLSTMCRFExtractor
 from components.facts.relations import RelationClassifier
 from components.framer import QuestionFramer
+from components.health_classifier import DFFSDQCClassifier
 from components.lexicon import Lexicon
 from components.linker import ConceptLinker
+from components.pointer_extractor import PointerNetExtractor
 from components.preparer import QuestionPreparer
 from components.question import Question
 from components.record import Record
@@ -55,6 +57,7 @@ __all__ = [
     "ConflictError",
     "Conversation",
     "CrawlLimits",
+    "DFFSDQCClassifier",
     "Day",
     "Desk",
     "Duplicate",
@@ -69,6 +72,7 @@ __all__ = [
     "NotFoundError",
     "Page",
     "PastAnswer",
+    "PointerNetExtractor",
     "QASystem",
     "Question",
     "QuestionFramer",

@@ -29,8 +29,11 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Intent:
+    """`health` is the "class/subclass" of a question on an animal's health or keeping."""
+
     category: str
     aspect: str
+    health: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,10 @@ class Related:
 
 @dataclass(frozen=True, slots=True)
 class Reply(Immutable):
-    """`crop` is the crop or animal that the question was taken to be about. `ticket` collects an expert's answer."""
+    """`crop` is the crop or animal that the question was taken to be about. `ticket` collects an expert's answer.
+
+    `urgent` marks an animal's emergency. The message, and an answer's cautions, then start with "call a vet now".
+    """
 
     status: Status
     reason: str
@@ -58,6 +64,7 @@ class Reply(Immutable):
     crop: str | None = None
     language: str = "en"
     ticket: str | None = None
+    urgent: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

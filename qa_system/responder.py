@@ -7,6 +7,8 @@ from typing import Any
 from haystack import component
 
 from components.frame import NO_ASPECT, OFF_TOPIC, Frame, aspect_named
+from components.health import is_urgent
+from components.linker import further_entities
 from components.models.head import tokens_of
 from components.question import Question
 from components.safety import Verdict, mask
@@ -16,7 +18,7 @@ from indexing.index import Candidate
 from indexing.store import Store
 from qa_system.choosing import choose, servable_answers
 from qa_system.fact_answers import fact_candidates, fact_crops
-from qa_system.messages import message
+from qa_system.messages import message, with_vet
 from qa_system.reply import Answer, Entity, Intent, Related, Reply, Status
 from qa_system.retriever import Lookup
 from qa_system.suggesting import crop_choices, problem_choices, related_questions
@@ -120,18 +122,20 @@ class Responder:
             Entity(m.start, m.end, m.type, m.text, m.concept if m.concept in lexicon.concepts else None)
             for m in question.mentions
         ]
+        urgent = is_urgent(question.health)
         return Reply(
             status,
             reason,
-            message(reason, language, **self.phones),
+            with_vet(message(reason, language, **self.phones), language, urgent),
             answer,
             round(confidence, 3),
-            Intent(intent.category, intent.aspect),
-            entities,
+            Intent(intent.category, intent.aspect, question.health[0][0] if question.health else None),
+            sorted(entities + further_entities(question), key=lambda entity: entity.start),
             [lexicon.label(concept, language) for concept in choices or ()],
             related or [],
             lexicon.label(hosts[0], language) if len(hosts) == 1 else None,
             language,
+            urgent=urgent,
         )
 
 
@@ -159,7 +163,8 @@ def answer_of(
 def _cautions(question: Question, frame: Frame, stored: Stored, verdict: Verdict) -> list[str]:
     record = stored.record
     language, kind = language_of(question.text), aspect_named(frame.need.aspect).caution
-    cautions = [message(caution.code, language, subject=caution.subject) for caution in verdict.cautions]
+    cautions = [message("call_a_vet", language)] if is_urgent(question.health) else []
+    cautions += [message(caution.code, language, subject=caution.subject) for caution in verdict.cautions]
     if stored.sample:
         cautions.append(message("sample", language))
     elif kind == "age" and not (record.date and datetime.date.today() - record.date < _FRESH):

@@ -1,7 +1,7 @@
 """Settings, from arguments, then AGRIQA_* variables, then defaults (docs/settings.md)."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, ValidationError
@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("agriqa"))
     cache: Path = Field(default_factory=lambda: user_cache_path("agriqa"))
     encoder: str = DEFAULT_ENCODER
+    extractor: Literal["crf", "pointer"] = "crf"
     database_url: str | None = Field(default=None, repr=False)
     qdrant_url: str | None = Field(default=None, pattern="^https?://")
     qdrant_api_key: str | None = Field(default=None, repr=False, pattern="^[!-~]+$")

@@ -14,8 +14,9 @@ import torch
 from torch import Tensor
 
 from components.models.card import Card
-from components.models.encoder import TOKENIZER_FILE, Encoder, Subwords, load_encoder, load_tokenizer, split_subwords
+from components.models.encoder import Encoder, load_encoder
 from components.models.runtime import equal_length_batches
+from components.models.subwords import Splitter, Subwords, load_splitter, split_subwords
 from components.models.tokens import tokenise
 from components.question import Floats, Ids, Tokens
 from training.export import TwoLayers, download_encoder, export_encoder, export_head
@@ -24,10 +25,12 @@ from training.loop import Tensors, mixed_precision, moved
 from training.networks.base import Inputs, Network
 from training.run import Run, progress
 from training.samples import Sample, encode_samples, padded, stack
+from training.vocabulary import write_tokenizer
 
 T = TypeVar("T")
 Decode = Callable[[list[Floats]], Iterable[T]]
 """Turns a network's outputs for a batch into one result for each text."""
+Tokenise = Callable[[Iterable[str]], list[Tokens]]
 _PROBES = ("aphids", "how do i control aphids in mustard", "水稻什么时候施肥")
 _WORDS_PER_BATCH = 2_048
 _LAYER = re.compile(r"\.(\d+)\.")
@@ -65,10 +68,10 @@ class Backbone:
                 placed |= dict(zip(batch, decode(arrays), strict=True))
         return [placed[at] for at in range(len(samples))]
 
-    def export(self, network: Network, card: Card, folder: Path) -> None:
-        """Write the folder of a model that `under` made: its encoder, its head and its card."""
+    def export(self, network: Network, card: Card, folder: Path, tokens: Tokenise | None = None) -> None:
+        """Write the folder of a model that `under` made. `tokens` is for a head with hints of its own."""
         head = self._write_encoder(network, folder)
-        texts = [tokenise(text, self.run.home.lexicon) for text in _PROBES]
+        texts = tokens(_PROBES) if tokens else [tokenise(text, self.run.home.lexicon) for text in _PROBES]
         probes = [stack([sample] * 2) for sample in encode_samples(load_encoder(folder / ENCODER_FOLDER), texts)]
         export_head(head, probes[::-1], replace(card, encoder=ENCODER_FOLDER), folder)
 
@@ -138,9 +141,9 @@ class Tunable(Backbone):
             weight.requires_grad = int(layer[1]) >= run.options.freeze if layer else False
 
     @cached_property
-    def _splitter(self) -> Any:
-        self.tokenizer.backend_tokenizer.save(str(path := self.run.scratch / TOKENIZER_FILE))
-        return load_tokenizer(path)
+    def _splitter(self) -> Splitter:
+        write_tokenizer(self.tokenizer, self.run.scratch)
+        return load_splitter(self.run.scratch)
 
     def samples(self, texts: Sequence[Tokens]) -> Sequence[Any]:
         return [Subworded(split_subwords(self._splitter, t.words), t.pieces, t.hints) for t in texts]

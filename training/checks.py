@@ -23,8 +23,8 @@ from training.metrics import Evaluation, best_threshold, score_classes, score_pa
 from training.run import Home, Reading
 from training.weak import answer_features, intent_of
 
-_CHECKED = 1_200
-_CHECK_SEED = 1_000_003
+CHECKED = 1_200
+CHECK_SEED = 1_000_003
 _NOISE = 2.0
 """How many standard errors a score may fall."""
 _ALIKE, _UNLIKE = 0.5, 0.03
@@ -47,12 +47,19 @@ def generated_pairs(examples: Sequence[Example]) -> list[tuple[int, int, bool]]:
     return pairs
 
 
+def fall(name: str, before: Evaluation, after: Evaluation) -> str | None:
+    """Says how a score on generated questions fell, if by more than noise."""
+    if after.score < before.score - _NOISE * max(before.noise, after.noise):
+        return f"its score on general questions' {name} falls from {before.score:.1%} to {after.score:.1%}"
+    return None
+
+
 class GeneralCheck:
     """New questions from the generator, in every language, which show what a model has forgotten."""
 
     def __init__(self, home: Home, before: Models) -> None:
         self._home = home
-        self._examples = generated(home, _CHECKED, _CHECK_SEED)
+        self._examples = generated(home, CHECKED, CHECK_SEED)
         self._pairs = generated_pairs(self._examples)
         self._before = self._read(before)
 
@@ -64,10 +71,7 @@ class GeneralCheck:
     def harm(self, models: Models) -> str | None:
         """What these models do clearly worse, if anything."""
         before, after = self._scores(self._before), self._scores(self._read(models))
-        for name, old in before.items():
-            if after[name].score < old.score - _NOISE * max(old.noise, after[name].noise):
-                return f"its score on general questions' {name} falls from {old.score:.1%} to {after[name].score:.1%}"
-        return None
+        return next(filter(None, (fall(name, old, after[name]) for name, old in before.items())), None)
 
     def _read(self, models: Models) -> Sequence[Reading]:
         return self._home.read(models, [Question(example.text) for example in self._examples])

@@ -25,20 +25,31 @@ from training.networks.cwpt_sbert import CWPTSBERT
 from training.run import Home
 from training.samples import Labelled, pooled
 
-_REHEARSAL_SEED = 7
+REHEARSAL_SEED = 7
 _FEWEST_REHEARSED, _MOST_REHEARSED = 600, 16_000
 _ENCODER_RATE = 1e-5
 _RECIPES = {
     "router": Recipe(epochs=2, learning_rate=1e-3),
     "extractor": Recipe(epochs=1, learning_rate=1e-3),
     "embedder": Recipe(epochs=1, batch_size=256, learning_rate=5e-4),
+    "health": Recipe(epochs=4, batch_size=32, learning_rate=1e-3),
+    "spans": Recipe(epochs=4, batch_size=32, learning_rate=1e-3),
 }
 _POOL = 4
 
 
+def rehearsed(new: int) -> int:
+    """How many generated examples to mix with so many new ones."""
+    return min(max(new, _FEWEST_REHEARSED), _MOST_REHEARSED)
+
+
 def rehearsal(home: Home, new: int) -> list[Example]:
-    """Generated examples to mix with so many new ones."""
-    return generated(home, min(max(new, _FEWEST_REHEARSED), _MOST_REHEARSED), _REHEARSAL_SEED)
+    return generated(home, rehearsed(new), REHEARSAL_SEED)
+
+
+def continuing_recipe(backbone: Backbone, kind: str, epochs: int | None = None) -> Recipe:
+    usual, rate = _RECIPES[kind], _ENCODER_RATE if isinstance(backbone, Tunable) else None
+    return backbone.run.recipe(replace(usual, epochs=epochs or usual.epochs, encoder_rate=rate))
 
 
 def load_weights(head: Network, source: Path) -> None:
@@ -72,11 +83,9 @@ class Continuation:
         score: Callable[[], float] | None = None,
         epochs: int | None = None,
     ) -> Curve:
-        run, kind = self._backbone.run, self.card.kind
-        tuning = isinstance(self._backbone, Tunable)
-        recipe = _RECIPES[kind]
-        recipe = replace(recipe, epochs=epochs or recipe.epochs, encoder_rate=_ENCODER_RATE if tuning else None)
-        return run.fit(f"the {kind}", self.network, self._batches(examples, samples), run.recipe(recipe), score)
+        kind = self.card.kind
+        recipe = continuing_recipe(self._backbone, kind, epochs)
+        return self._backbone.run.fit(f"the {kind}", self.network, self._batches(examples, samples), recipe, score)
 
     def export(self, card: Card, folder: Path, familiar: Sequence[str] = ()) -> None:
         """A router takes the words that it knew, and the `familiar` ones."""

@@ -1,8 +1,9 @@
 """Fits the default models from the project's own lexicon and examples. The only use of torch outside training."""
 
+import os
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -11,9 +12,10 @@ from tqdm import tqdm
 
 from components.lexicon import Lexicon
 from components.models.card import Card
-from components.models.encoder import Encoder
+from components.models.encoder import Encoder, load_encoder
 from components.models.familiar import FamiliarWords
 from components.models.tags import tag_set, to_tags
+from components.question import Tokens
 from components.text import words
 from training.export import download_encoder, export_encoder, export_head
 from training.generator import SLOT, Example, Generator, read_context, read_templates
@@ -55,19 +57,47 @@ def fit_defaults(encoder_name: str, encoder_folder: Path, folder: Path, count: i
             recipe = _RECIPES[kind]
             torch.manual_seed(recipe.seed)
             network, labels, targets = task(examples, samples[0])
-            curve = fit(network, Labelled(samples, targets), recipe, stage(kind)).losses
-            card = Card(
-                kind,
-                version=f"default-{uuid.uuid4().hex[:8]}",
-                encoder=f"../../{encoder_folder.name}",
-                labels=labels,
-                data={"source": "model-written examples", "templates": len(templates), "examples": count},
-                settings={"encoder": encoder_name, **asdict(recipe)},
-                scores={"training_loss": curve},
-            )
-            export_head(network, [stack([sample]) for sample in samples[:8]], card, folder / kind)
+            card = default_card(kind, labels, len(templates), count)
+            _fit_and_export(network, samples, targets, recipe, stage(kind), card, encoder_folder, folder / kind)
         texts = [template.text for template in templates] + [row["text"] for row in read_context()]
         FamiliarWords.of(words(SLOT.sub(",", text)) for text in texts).write(folder / "router")
+
+
+def default_card(kind: str, labels: dict[str, list[str]], templates: int, examples: int) -> Card:
+    data = {"source": "model-written examples", "templates": templates, "examples": examples}
+    return Card(kind, f"default-{uuid.uuid4().hex[:8]}", "", labels, data)
+
+
+def fit_head(
+    card: Card,
+    make: Callable[[int], Network],
+    texts: Sequence[Tokens],
+    targets: Sequence[ArrayLike],
+    recipe: Recipe,
+    encoder: Path,
+    folder: Path,
+) -> None:
+    """Fit one more default model, on examples of its own. `make` is given the size of a word's state."""
+    with tqdm(total=100.001, desc=f"Fitting the default {card.kind} model, once", bar_format=BAR) as bar:
+        samples = encode_samples(load_encoder(encoder), texts, lambda share: bar.update(40 * share))
+        torch.manual_seed(recipe.seed)
+        network = make(samples[0].states.shape[-1])
+        _fit_and_export(network, samples, targets, recipe, lambda share: bar.update(60 * share), card, encoder, folder)
+
+
+def _fit_and_export(
+    network: Network,
+    samples: Sequence[Sample],
+    targets: Sequence[ArrayLike],
+    recipe: Recipe,
+    advance: Callable[[float], object],
+    card: Card,
+    encoder: Path,
+    folder: Path,
+) -> None:
+    scores = {"training_loss": fit(network, Labelled(samples, targets), recipe, advance).losses}
+    card = replace(card, encoder=os.path.relpath(encoder, folder), settings=asdict(recipe), scores=scores)
+    export_head(network, [stack([sample]) for sample in samples[:8]], card, folder)
 
 
 _Task = tuple[Network, dict[str, list[str]], Sequence[ArrayLike]]

@@ -14,12 +14,13 @@ from torch import Tensor, nn
 
 from components.errors import ModelError
 from components.models.card import HEAD_FILE, WEIGHTS_FILE, Card
-from components.models.encoder import ENCODER_FILE, TOKENIZER_FILE
+from components.models.encoder import ENCODER_FILE
 from components.models.head import INPUTS
 from components.models.runtime import open_session
 from training.downloads import downloading
 from training.folders import write_digest
 from training.networks.base import Inputs, Network
+from training.vocabulary import write_tokenizer
 
 _PROBES = ("how do i control aphids in mustard", "सरसों में माहू की दवा", "水稻什么时候施肥")
 _LEAST_COSINE = 0.95
@@ -56,7 +57,7 @@ def export_encoder(transformer: nn.Module, tokenizer: Any, folder: Path) -> None
     from onnxruntime.quantization import quantize_dynamic
 
     folder.mkdir(parents=True, exist_ok=True)
-    tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
+    write_tokenizer(tokenizer, folder)
     module = TwoLayers(transformer).eval()
     probes = [torch.tensor([tokenizer(text)["input_ids"]]) for text in _PROBES]
     with torch.no_grad():

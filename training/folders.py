@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 from components.models.card import Card
-from components.models.encoder import DIGEST_FILE, ENCODER_FILE, TOKENIZER_FILE
+from components.models.encoder import DIGEST_FILE, ENCODER_FILE
+from components.models.subwords import SENTENCEPIECE_FILE, TOKENIZER_FILE
 
 ENCODER_FOLDER, TRANSFORMER_FOLDER = "encoder", "transformer"
 
@@ -17,7 +18,7 @@ def encoder_of(model: Path) -> Path:
 
 def write_digest(encoder: Path) -> None:
     digests = []
-    for name in (ENCODER_FILE, TOKENIZER_FILE):
+    for name in (ENCODER_FILE, SENTENCEPIECE_FILE if (encoder / SENTENCEPIECE_FILE).exists() else TOKENIZER_FILE):
         with (encoder / name).open("rb") as file:
             digests.append(hashlib.file_digest(file, "sha256").hexdigest()[:32])
     (encoder / DIGEST_FILE).write_text("".join(digests), encoding="ascii")

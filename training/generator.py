@@ -79,7 +79,7 @@ class Generator:
     """Fills templates with names, adds idle context and typos, and hides some names from the lexicon's hints."""
 
     def __init__(self, lexicon: Lexicon, seed: int = 0) -> None:
-        self._lexicon, self._rng = lexicon, random.Random(seed)
+        self._lexicon, self.rng = lexicon, random.Random(seed)
         self._places = {
             row["language"]: split_cell(row["names"]) for row in read_table(EXAMPLES / "places.txt", ("names",))
         }
@@ -99,11 +99,11 @@ class Generator:
             t for t in templates if any(slot in PROBLEM_TYPES | {ANIMAL_PROBLEM} for _, slot in SLOT.findall(t.text))
         ]
         pool = templates + 2 * named
-        self._rng.shuffle(pool)
+        self.rng.shuffle(pool)
         for at in range(count):
-            yield self._example(pool[at % len(pool)])
+            yield self.example(pool[at % len(pool)])
 
-    def _example(self, template: Template) -> Example:
+    def example(self, template: Template) -> Example:
         parts = list(self._parts(self._in_context(template), template.language))
         text = "".join(part.text for part in parts)
         tokens = tokenise(text, self._lexicon)
@@ -115,7 +115,7 @@ class Generator:
         subjects = {concept.id for concept in asked if concept.type not in HOST_TYPES} | {topic}
         return Example(
             text,
-            self._with_hidden_names(tokens),
+            self.with_hidden_names(tokens),
             spans,
             category_of(template.aspect, lineage, host is not None and host.type == "animal"),
             template.aspect,
@@ -129,31 +129,34 @@ class Generator:
         after = [self._fragment("either", template, 0.08), self._fragment("remedy", template, 0.3 if problem else 0)]
         pieces = [piece for piece in (*before, template.text, *after, self._fragment("after", template, 0.1)) if piece]
         joints = ("，", "。", "") if template.language == "zh" else (" ", " ", ", ", ". ")
-        return "".join(piece + self._rng.choice(joints) for piece in pieces[:-1]) + pieces[-1]
+        return "".join(piece + self.rng.choice(joints) for piece in pieces[:-1]) + pieces[-1]
 
     def _fragment(self, place: str, template: Template, chance: float) -> str:
         choices = self._context[place, template.language]
         idle_farming = template.aspect == NO_ASPECT and place == "either"
-        return self._rng.choice(choices) if choices and not idle_farming and self._rng.random() < chance else ""
+        return self.rng.choice(choices) if choices and not idle_farming and self.rng.random() < chance else ""
 
     def _parts(self, text: str, language: str) -> Iterator[_Part]:
-        rng, at = self._rng, 0
+        rng, at = self.rng, 0
         sloppiness = rng.choice((0.0, 0.0, 0.04, 0.15))
         for slot in SLOT.finditer(text):
             yield _Part(self._own_words(text[at : slot.start()], language, sloppiness))
             at = slot.end()
-            if slot[2] == "n":
-                yield _Part(str(rng.choice((2, 3, 5, 10, 15, 25, 40, 60, 90))))
-            elif slot[2] == "place":
-                yield _Part(rng.choice(self._places[language]))
-            else:
-                concept = rng.choice(self.fillers[slot[2]])
-                yield _Part(with_typos(self.name(concept, language), sloppiness, rng), concept, bool(slot[1]))
+            filler, concept = self.fill(slot[2], language)
+            yield _Part(with_typos(filler, sloppiness, rng), concept, bool(slot[1])) if concept else _Part(filler)
         yield _Part(self._own_words(text[at:], language, sloppiness))
+
+    def fill(self, slot: str, language: str) -> tuple[str, Concept | None]:
+        if slot == "n":
+            return str(self.rng.choice((2, 3, 5, 10, 15, 25, 40, 60, 90))), None
+        if slot == "place":
+            return self.rng.choice(self._places[language]), None
+        concept = self.rng.choice(self.fillers[slot])
+        return self.name(concept, language), concept
 
     def _own_words(self, text: str, language: str, sloppiness: float) -> str:
         """Now and then with a stray word, which may look like a name: real questions have places and slips."""
-        rng, pieces = self._rng, text.split(" ")
+        rng, pieces = self.rng, text.split(" ")
         if len(pieces) > 3 and rng.random() < _STRAY:
             name = self.name(rng.choice(self.fillers[rng.choice(("crop", "pest", "weed"))]), language).split()[0]
             stray = with_typos(name, 1.0, rng) if 3 < len(name) < 7 and name.isascii() else invented_name(name, rng)
@@ -161,7 +164,7 @@ class Generator:
         return with_typos(" ".join(pieces), sloppiness, rng)
 
     def name(self, concept: Concept, language: str) -> str:
-        rng = self._rng
+        rng = self.rng
         other, chance = _BORROWED[language]
         form = other if rng.random() < chance else language
         names = [name.text for name in concept.names if name.form == form] or [concept.label()]
@@ -183,9 +186,9 @@ class Generator:
                 spans.append(Span(match.first, match.last, match.concept.type))
         return tuple(sorted(spans))
 
-    def _with_hidden_names(self, tokens: Tokens) -> Tokens:
+    def with_hidden_names(self, tokens: Tokens) -> Tokens:
         """Hide names, and now and then the whole lexicon, so that the networks also learn to do without it."""
-        blind = self._rng.random() < 0.05
-        matches = [match for match in tokens.matches if not blind and self._rng.random() > _HIDDEN]
-        glosses = [gloss for gloss in tokens.glosses if not blind and self._rng.random() > _HIDDEN / 2]
+        blind = self.rng.random() < 0.05
+        matches = [match for match in tokens.matches if not blind and self.rng.random() > _HIDDEN]
+        glosses = [gloss for gloss in tokens.glosses if not blind and self.rng.random() > _HIDDEN / 2]
         return tokens._replace(hints=hints_of(len(tokens.words), matches, glosses, self._lexicon))

@@ -93,7 +93,7 @@ def score_spans(rows: Sequence[Tagged], found: Sequence[Sequence[Entity]]) -> Ev
         [*types, NOTHING],
         confusion_matrix(expected, predicted, labels=[*types, NOTHING]),
         [mistake for _, mistake in sorted(faults, reverse=True)[:_WORST]],
-        {"precision": float(precision), "recall": float(recall)},
+        {"precision": float(precision), "recall": float(recall)} | _nested_recall(rows, found),
     )
 
 
@@ -111,6 +111,17 @@ def best_threshold(same: Sequence[bool], similarities: ArrayLike) -> float:
     false, true, thresholds = roc_curve(same, similarities, drop_intermediate=False)
     best = 1 + int(np.argmax((true * sum(same) - false * (len(same) - sum(same)))[1:]))
     return float(thresholds[best : best + 2].mean())
+
+
+def _nested_recall(rows: Sequence[Tagged], found: Sequence[Sequence[Entity]]) -> dict[str, float]:
+    """Recall on the spans that hold another or lie inside one, if there are any."""
+    hits = [
+        span in spans
+        for row, spans in zip(rows, found, strict=True)
+        for span in row.entities
+        if any(other != span and (other.start - span.start) * (other.end - span.end) <= 0 for other in row.entities)
+    ]
+    return {"nested_recall": float(np.mean(hits))} if hits else {}
 
 
 def _by_class(expected: Sequence[str], predicted: Sequence[str], labels: Sequence[str]) -> dict[str, ClassScore]:

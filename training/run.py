@@ -61,6 +61,8 @@ class Home:
     """Opens the home's store, or a separate one in a folder."""
     defaults: Callable[[], Models]
     read: Callable[[Models, Sequence[Question]], Sequence[Reading]]
+    spans: Callable[[], str]
+    """The pointer network in use. `serving` has the CRF extractor, whatever the setting."""
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from components.facts.fact import Fact
@@ -64,6 +64,9 @@ class Extraction:
     def add(self, sentence: str, offset: int, reading: Reading) -> None:
         places = {mention: len(self.entities) + at for at, mention in enumerate(reading.mentions)}
         self.entities += [_entity(mention, offset) for mention in reading.mentions]
+        self.entities += [
+            replace(entity, start=entity.start + offset, end=entity.end + offset) for entity in reading.further
+        ]
         stated: dict[tuple[str, str], dict[str, list[str]]] = {}
         for pair, confidence in sorted(reading.relations, key=lambda item: (item[0].head.start, item[0].tail.start)):
             self.relations.append(Relation(pair.relation, places[pair.head], places[pair.tail], round(confidence, 3)))

@@ -6,17 +6,22 @@ from typing import NamedTuple
 from haystack import component
 
 from components.facts.pairs import Pair, marked, pairs_of, with_amounts
+from components.linker import further_entities
 from components.models.head import ModelComponent, tokens_of
-from components.question import Mention, Question
+from components.question import Entity, Mention, Question
 
 THRESHOLD = 0.5
 
 
 class Reading(NamedTuple):
-    """A sentence's entities, amounts among them, and each pair that it relates, with the probability."""
+    """A sentence's entities, amounts among them, and each pair that it relates, with the probability.
+
+    `further` holds the entities that take no part in a relation: a pointer network's nested ones, and its own types.
+    """
 
     mentions: tuple[Mention, ...]
     relations: list[tuple[Pair, float]]
+    further: list[Entity]
 
 
 @component
@@ -32,7 +37,7 @@ class RelationClassifier(ModelComponent):
 
     @component.output_types(readings=list[Reading])
     def run(self, questions: list[Question]) -> dict[str, list[Reading]]:
-        readings = [Reading(with_amounts(question.text, question.mentions), []) for question in questions]
+        readings = [Reading(with_amounts(q.text, q.mentions), [], further_entities(q)) for q in questions]
         asked: list[tuple[Reading, Pair]] = []
         shown = []
         for question, reading in zip(self.head().encode(questions), readings, strict=True):

@@ -2,56 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from components.errors import ModelError
 from components.models.runtime import map_batches, open_session
-from components.question import Encoding, Ids
-from components.text import Word, is_han
+from components.models.subwords import load_splitter, split_subwords
+from components.question import Encoding
+from components.text import Word
 
-ENCODER_FILE, TOKENIZER_FILE, DIGEST_FILE = "encoder.onnx", "tokenizer.json", "digest.txt"
-MAX_TOKENS = 256
-
-
-class Subwords(NamedTuple):
-    """Token ids, and for each word the places of its first and last token."""
-
-    ids: list[int]
-    edges: Ids
-
-
-def split_subwords(tokenizer: Any, found: Sequence[Word]) -> list[Subwords]:
-    """Encode the normal forms, so that case and spacing change nothing. A long text is halved until its parts fit."""
-    text, bounds, after_han = "", [], False
-    for word in found:
-        han = is_han(word.text)
-        text += "" if not text or (han and after_han) else " "
-        bounds.append((len(text), len(text) + len(word.text) - 1))
-        text += word.text
-        after_han = han
-    encoded = tokenizer.encode(text)
-    if len(encoded) >= MAX_TOKENS and (half := len(found) // 2):
-        return split_subwords(tokenizer, found[:half]) + split_subwords(tokenizer, found[half:])
-    # A character that starts a word can be two tokens, a space marker and itself; the later one wins.
-    token_at = [len(encoded) - 1] * len(text)
-    for token, (start, end) in enumerate(encoded.offsets):
-        token_at[start:end] = [token] * (end - start)
-    return [Subwords(encoded.ids, np.array([(token_at[first], token_at[last]) for first, last in bounds]))]
-
-
-def load_tokenizer(path: Path) -> Any:
-    from tokenizers import Tokenizer
-
-    try:
-        tokenizer = Tokenizer.from_file(str(path))
-    except Exception as error:  # tokenizers raises the bare class
-        raise ModelError(f"Cannot load {path}. Delete its folder to have it made again.") from error
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MAX_TOKENS)
-    return tokenizer
+ENCODER_FILE, DIGEST_FILE = "encoder.onnx", "digest.txt"
 
 
 class Encoder:
@@ -59,10 +19,10 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         self._session = open_session(folder / ENCODER_FILE)
-        self._tokenizer = load_tokenizer(folder / TOKENIZER_FILE)
+        self._splitter = load_splitter(folder)
 
     def encode(self, texts: Sequence[Sequence[Word]]) -> list[Encoding]:
-        parts = [split_subwords(self._tokenizer, found) for found in texts]
+        parts = [split_subwords(self._splitter, found) for found in texts]
         subwords = [part for text in parts for part in text]
 
         def run(batch: list[int]) -> list[Encoding]:

@@ -23,7 +23,10 @@ def open_session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     try:
-        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        # The fused residual and layer norm is not vectorised, and takes several times as long as the two apart.
+        return onnxruntime.InferenceSession(
+            str(path), options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
     except Exception as error:  # onnxruntime's errors share no base class
         raise ModelError(f"Cannot load {path}. Delete its folder to have the model fitted again.") from error
 

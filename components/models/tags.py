@@ -64,3 +64,8 @@ def viterbi(emissions: Floats, transitions: Floats) -> Ids:
     for at in range(length - 2, -1, -1):
         path[:, at] = (best[at] + transitions.T[path[:, at + 1]]).argmax(1)
     return path
+
+
+def tagged_spans(tags: Sequence[str], outputs: Sequence[Floats]) -> list[tuple[Span, ...]]:
+    """Each text's spans, from a CRF network's outputs for a batch."""
+    return [to_spans([tags[tag] for tag in path]) for path in viterbi(*outputs).tolist()]

@@ -20,9 +20,9 @@ from qa_system.desk.base import DeskBase
 from qa_system.desk.groups import SECOND_OPINION, new_group, recount, update_group
 from qa_system.desk.leaders import store_readings
 from qa_system.desk.tally import UNANSWERED, now
-from qa_system.desk.values import Ticket
+from qa_system.desk.values import URGENT, Ticket
 from qa_system.home import Engine
-from qa_system.messages import message
+from qa_system.messages import message, with_vet
 from qa_system.reply import Answer, Reply
 from qa_system.responder import answer_of
 
@@ -39,6 +39,7 @@ class Intake(DeskBase):
     ) -> Reply:
         """As `QASystem.ask`, but a question that lacks an answer joins the queue, and its reply has a `ticket`.
 
+        An animal's emergency joins it at the top, answered or not.
         `visitor` is any id of the asker. One who repeats a waiting question keeps their ticket, and counts once.
         """
         return self.ask_many([Question(question, crop, region)], visitor)[0]
@@ -49,9 +50,9 @@ class Intake(DeskBase):
             return self._replies(questions)
         replies = []
         for question, reply in zip(questions, self._replies(questions), strict=True):
-            if reply.reason in UNANSWERED:
+            if reply.reason in UNANSWERED or reply.urgent:
                 try:
-                    reply = self._queued(question, reply, reply.reason, visitor, priority=0)
+                    reply = self._queued(question, reply, visitor, priority=0)
                 except StorageError as error:  # a full disk must not stop the replies
                     logger.warning("%s", error)
             self._tally.count(reply)
@@ -68,13 +69,13 @@ class Intake(DeskBase):
     ) -> Reply:
         """Queue a question even if the archive answers it. Groups of a higher `priority` are listed first.
 
-        The reply has no `ticket` if it asks back, or if the question is off-topic, live data or an emergency.
+        The reply has no `ticket` if it asks back, or if the question is off-topic, live data or a person's emergency.
         """
         asked = Question(question, crop, region)
         [reply] = self._replies([asked])
-        if reply.answer is None and reply.reason not in UNANSWERED:
+        if not (reply.answer or reply.urgent or reply.reason in UNANSWERED):
             return reply
-        return self._queued(asked, reply, SECOND_OPINION if reply.answer else reply.reason, visitor, priority)
+        return self._queued(asked, reply, visitor, priority)
 
     def ticket(self, ticket: str) -> Ticket:
         """Where a question stands, with its answer once there is one. Raises `NotFoundError`."""
@@ -118,7 +119,9 @@ class Intake(DeskBase):
             unchanged = (groups.c.id == member.group_id, groups.c.state == "answered", groups.c.record == member.record)
             connection.execute(groups.update().where(*unchanged).values(state="waiting", record=None))
 
-    def _queued(self, question: Question, reply: Reply, reason: str, visitor: str | None, priority: int) -> Reply:
+    def _queued(self, question: Question, reply: Reply, visitor: str | None, priority: int) -> Reply:
+        reason = SECOND_OPINION if reply.answer else reply.reason if reply.reason in UNANSWERED else "no_match"
+        priority = max(priority, URGENT) if reply.urgent else priority
         asked = Question(cell_text(question.text), cell_text(question.crop) or None, cell_text(question.region) or None)
         with self._database.reading() as connection:
             known = _twin(connection, asked, reason)
@@ -133,14 +136,15 @@ class Intake(DeskBase):
         if member.record:  # an expert has answered this group, but the index is a moment behind or missed it
             if answer := self._experts_answer(asked, member.record):
                 # The match with the leader reached the threshold, or an expert made it.
-                text, sure = message("matched", reply.language), engine.reader.calibration.threshold
+                text = with_vet(message("matched", reply.language), reply.language, reply.urgent)
+                sure = engine.reader.calibration.threshold
                 return replace(
                     reply, status="answered", reason="matched", message=text, answer=answer, confidence=sure, related=[]
                 )
             self._reopen(member)
-        return replace(
-            reply, ticket=ticket, message=message("queued" if reply.answer else "unanswered_queued", reply.language)
-        )
+        text = message("queued" if reply.answer else "unanswered_queued", reply.language)
+        text = reply.message if reply.status == "clarify" else with_vet(text, reply.language, reply.urgent)
+        return replace(reply, ticket=ticket, message=text)
 
     def _new_member(
         self, connection: Connection, engine: Engine, asked: Question, reading: Reading | None, reason: str

@@ -10,6 +10,8 @@ from qa_system.reply import Answer
 T = TypeVar("T")
 State = Literal["waiting", "answered", "dismissed", "merged"]
 Action = Literal["answer", "merge", "split", "dismiss", "prioritise", "correct", "retire"]
+URGENT = 101
+"""The priority of an animal's emergency: above any that the API lets an expert set."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Group:
     first_asked: datetime.datetime
     last_asked: datetime.datetime
     record: str | None
+
+    @property
+    def urgent(self) -> bool:
+        return self.priority >= URGENT
 
 
 @dataclass(frozen=True, slots=True)

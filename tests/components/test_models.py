@@ -1,4 +1,4 @@
-"""The three models, alone and in pipelines that are not agriqa's."""
+"""The models, alone and in pipelines that are not agriqa's."""
 
 import itertools
 
@@ -33,8 +33,8 @@ from qa_system import (
     [
         ("rust in wheat", "questions", "disease and insects"),
         ("when to sow maize", "questions", "planting"),
-        ("what should I feed my goats", "questions", "breeding"),
-        ("鱼塘缺氧怎么办", "questions", "fishery"),
+        ("what should I feed my goats", "animal_health", "breeding"),
+        ("鱼塘缺氧怎么办", "animal_health", "fishery"),
         ("how to grow oyster mushroom", "questions", "edible fungi"),
         ("how to store onions after harvest", "questions", "processing"),
         ("subsidy for a tractor", "questions", "technology consulting"),
@@ -68,7 +68,7 @@ def test_the_embedder_serves_a_stock_retriever_after_a_yaml_round_trip(models):
     assert result["retriever"]["documents"][0].content == "when to sow wheat"
 
 
-def test_the_three_models_share_one_encoder_pass(models, monkeypatch):
+def test_the_models_share_one_encoder_pass(models, monkeypatch):
     passes, encode = [], Encoder.encode
     monkeypatch.setattr(Encoder, "encode", lambda self, texts: passes.append(len(texts)) or encode(self, texts))
     reading_pipeline(models).run({"preparer": {"questions": [Question("rust in wheat"), Question("fmd in cows")]}})

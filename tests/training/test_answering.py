@@ -22,7 +22,7 @@ ASKED = ("aphids on my mustard", "सरसों में माहू की 
 
 @pytest.fixture(autouse=True)
 def _small_checks(monkeypatch):
-    monkeypatch.setattr(checks, "_CHECKED", 200)
+    monkeypatch.setattr(checks, "CHECKED", 200)
     monkeypatch.setattr(continuing, "_FEWEST_REHEARSED", 150)
 
 

@@ -30,7 +30,7 @@ _RECIPE = Recipe(epochs=3)
 _READING_SHARE = 40
 
 
-def fit_relations(extractor_folder: Path, folder: Path, count: int = SENTENCE_COUNT) -> None:
+def fit_default(extractor_folder: Path, folder: Path, count: int = SENTENCE_COUNT) -> None:
     writer, extractor = Writer(Lexicon.load()), BEBiLSTMCRFExtractor(str(extractor_folder))
     samples, targets = [], []
     with tqdm(total=100.001, desc="Fitting the relation classifier, once", bar_format=BAR) as bar:

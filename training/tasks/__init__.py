@@ -12,6 +12,8 @@ TASKS = {
     "router": "training.tasks.router:RouterTask",
     "extractor": "training.tasks.extractor:ExtractorTask",
     "embedder": "training.tasks.embedder:EmbedderTask",
+    "health": "training.tasks.health:HealthTask",
+    "spans": "training.tasks.spans:SpansTask",
     "suggestions": "training.tasks.suggestions:SuggestionsTask",
     "photos": "training.tasks.photos:PhotosTask",
 }

@@ -1,4 +1,4 @@
-"""The tasks of the three models that answer. Data that speaks of their own labels goes on training them."""
+"""The tasks of the models that answer. Data that speaks of their own labels goes on training them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ class AnsweringTask(TextTask[Row]):
         options = self.run.options
         if options.encoder or options.layers or options.ablations or not self.run.extras["answering"]:
             return None
-        return Path(getattr(self.run.home.serving(), kind))
+        return self.in_use(kind)
 
     def stand_on(self, source: Path) -> None:
         """Take that model's encoder as the backbone."""

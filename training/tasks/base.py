@@ -24,7 +24,6 @@ class Task(ABC, Generic[Row]):
     metric: ClassVar[str]
     extras: ClassVar[Mapping[str, Any]] = {}
     has_default: ClassVar[bool] = False
-    """Whether `Models` has a field of this kind's name."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -64,7 +63,11 @@ class Task(ABC, Generic[Row]):
         active = self.run.home.registry.active(card.slot)
         if active or card.purpose or not self.has_default:
             return active
-        return Path(getattr(self.run.home.serving(), card.kind))
+        return self.in_use(card.kind)
+
+    def in_use(self, kind: str) -> Path:
+        """For a kind with a default: the active model, or else that default."""
+        return Path(getattr(self.run.home.serving(), kind))
 
     def harm(self, folder: Path) -> str | None:
         """What answering would lose by this model, beyond what its own data can show."""

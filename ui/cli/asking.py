@@ -62,7 +62,8 @@ def ask(
 def _as_text(reply: "Reply") -> str:
     if answer := reply.answer:
         origin = ", ".join(filter(None, (answer.source, answer.region, answer.date)))
-        lines = [answer.text, "", *(f"Caution: {caution}" for caution in answer.cautions)]
+        first, later = answer.cautions[: reply.urgent], answer.cautions[reply.urgent :]
+        lines = [*first, answer.text, "", *(f"Caution: {caution}" for caution in later)]
         lines += [f"Matched: {answer.question} (confidence {reply.confidence:.0%})", f"Source: {origin or answer.id}"]
         if answer.considered > 1:
             lines.append(f"Agreement: {answer.agreeing} of {answer.considered} past answers")

@@ -1,0 +1,1 @@
+"""The default animal-health classifier: its examples and its fitting."""

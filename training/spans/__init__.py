@@ -1,0 +1,1 @@
+"""The default pointer network: its examples and its fitting."""
