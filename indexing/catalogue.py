@@ -234,6 +234,8 @@ class Catalogue:
         """The entry of each record written after a revision, with its question's frame."""
         joined = entries.outerjoin(points, and_(points.c.edition == entries.c.edition, points.c.key == entries.c.point))
         query = select(*_ENTRY, points.c.frame).select_from(joined).where(_OURS, entries.c.revision > after)
+        if after:  # only the records have an index on the revision
+            query = query.where(entries.c.record.in_(select(records.c.key).where(records.c.revision > after)))
         with self._database.reading() as connection:
             for *fields, frame in connection.execute(query, {"edition": self.id}):
                 yield Entry(*fields), frame

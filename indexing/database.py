@@ -25,6 +25,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from components.errors import InputError, StorageError
 from components.text import key_of
+from indexing.planner import has_statistics, write_statistics
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _WAIT_SECONDS = 60
@@ -110,6 +111,7 @@ class Database:
         with self.reading() as connection:
             stamped = inspect(connection).has_table("alembic_version")
             found = connection.scalar(text("SELECT version_num FROM alembic_version")) if stamped else None
+            planned = not self._sqlite or has_statistics(connection)
         if found is not None and found not in formats():
             raise StorageError(f"This archive has format {found}, which is newer than this release. Upgrade agriqa.")
         if found != formats()[-1]:
@@ -120,6 +122,9 @@ class Database:
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
                 command.upgrade(config, "head")
+        if not planned:
+            with self.writing() as connection:
+                write_statistics(connection)
 
 
 def _engine_for(address: str) -> Engine:
