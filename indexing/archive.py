@@ -40,6 +40,11 @@ class Archive:
         with self.database.reading() as connection:
             return connection.scalar(_REVISION) or 0
 
+    def changed(self, after: int) -> set[int]:
+        """The keys of the records that were written or deleted after a revision."""
+        with self.database.reading() as connection:
+            return set(connection.scalars(select(records.c.key).where(records.c.revision > after)))
+
     def counts(self) -> tuple[int, int]:
         """How many records are the user's, and how many are samples."""
         query = select(records.c.sample, func.count()).where(~records.c.deleted).group_by(records.c.sample)

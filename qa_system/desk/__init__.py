@@ -9,8 +9,8 @@ from qa_system.desk.review import Review
 class Desk(Intake, Feedback, Review, Editing):
     """`qa.desk`. Safe between threads and processes.
 
-    For anyone: `ask`, `ask_many`, `ask_expert`, `ticket` and `vote`. All else reads other people's questions or
-    changes the archive, so check `qa.access.admits(token)` first.
+    For anyone: `ask`, `ask_many`, `ask_expert`, `ask_expert_many`, `ticket` and `vote`. All else reads other people's
+    questions or changes the archive, so check `qa.access.admits(token)` first.
 
     >>> reply = qa.desk.ask("stem borer in quinoa")
     >>> group = qa.desk.waiting().items[0]

@@ -20,6 +20,7 @@ from qa_system.comparing import Reader, Reading
 from qa_system.desk.leaders import Leaders
 from qa_system.desk.tally import Tally
 from qa_system.desk.values import Page
+from qa_system.desk.withholding import Withholding
 
 if TYPE_CHECKING:
     from qa_system.home import Engine
@@ -36,6 +37,7 @@ class DeskBase:
         self._database = qa.archive.database
         self._copies: WeakKeyDictionary[Reader, Leaders] = WeakKeyDictionary()
         self._tally = Tally(self._database)
+        self._withholding = Withholding()
         self._turn = threading.Lock()
 
     def prepare(self, engine: "Engine | None" = None) -> None:
@@ -67,8 +69,10 @@ class DeskBase:
     def _page(self, query: Select[Any], make: Callable[[Row[Any]], T], offset: int, limit: int) -> Page[T]:
         check_paging(offset, limit)
         with self._database.reading() as connection:
-            total = connection.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
             rows = connection.execute(query.offset(offset).limit(limit)).all()
+            total = offset + len(rows)
+            if len(rows) == limit or (offset and not rows):  # a search that fills no page has read every row already
+                total = connection.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
         return Page(list(map(make, rows)), total, offset, limit)
 
 

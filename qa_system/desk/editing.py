@@ -160,8 +160,10 @@ class Editing(DeskBase):
     def _screen(self, record: Record, asked: Sequence[Question]) -> None:
         if not record.answer or len(record.answer) > MAX_ANSWER_CHARS:
             raise InputError(f"Write an answer of 1 to {MAX_ANSWER_CHARS:,} characters.")
-        readings = self._read([checked(Question(record.question, record.crop, record.region)), *asked])
-        for hosts in {reading.framed.frame.hosts for reading in readings}:
+        question = checked(Question(record.question, record.crop, record.region))
+        if not self._verdict(record, ()).withheld:  # what may be used on an unknown crop may be used on any
+            return
+        for hosts in {reading.framed.frame.hosts for reading in self._read([question, *asked])}:
             if (verdict := self._verdict(record, hosts)).withheld:
                 raise InputError(f"The safety screen withholds this answer. {verdict.detail} Reword it.")
 
@@ -189,5 +191,6 @@ def _copies(connection: Connection, id_: str) -> list[Record]:
         return []
     first = id_.partition(".")[0]
     family = (records.c.id == first) | records.c.id.startswith(f"{first}.", autoescape=True)
-    ids = connection.scalars(select(records.c.id).where(family, records.c.id != id_)).all()
+    near = records.c.id.between(first, f"{first}z")  # LIKE alone would read the whole index
+    ids = connection.scalars(select(records.c.id).where(near, family, records.c.id != id_)).all()
     return [stored.record for stored in by_ids(connection, ids).values()]

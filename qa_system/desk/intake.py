@@ -2,7 +2,7 @@
 
 import logging
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,15 +48,14 @@ class Intake(DeskBase):
         """Without `queue`, the limits apply but nothing is stored or counted."""
         if not queue:
             return self._replies(questions)
-        replies = []
-        for question, reply in zip(questions, self._replies(questions), strict=True):
-            if reply.reason in UNANSWERED or reply.urgent:
-                try:
-                    reply = self._queued(question, reply, visitor, priority=0)
-                except StorageError as error:  # a full disk must not stop the replies
-                    logger.warning("%s", error)
+        replies = self._replies(questions)
+        try:
+            for place, reply in self._queue(questions, replies, visitor, priority=0, answered_too=False):
+                replies[place] = reply
+        except StorageError as error:  # a full disk must not stop the replies
+            logger.warning("%s", error)
+        for reply in replies:
             self._tally.count(reply)
-            replies.append(reply)
         return replies
 
     def ask_expert(
@@ -71,11 +70,15 @@ class Intake(DeskBase):
 
         The reply has no `ticket` if it asks back, or if the question is off-topic, live data or a person's emergency.
         """
-        asked = Question(question, crop, region)
-        [reply] = self._replies([asked])
-        if not (reply.answer or reply.urgent or reply.reason in UNANSWERED):
-            return reply
-        return self._queued(asked, reply, visitor, priority)
+        return self.ask_expert_many([Question(question, crop, region)], visitor, priority)[0]
+
+    def ask_expert_many(
+        self, questions: Sequence[Question], visitor: str | None = None, priority: int = 0
+    ) -> list[Reply]:
+        """Replies in order, several times quicker than one by one."""
+        replies = self._replies(questions)
+        queued = dict(self._queue(questions, replies, visitor, priority, answered_too=True))
+        return [queued.get(place, reply) for place, reply in enumerate(replies)]
 
     def ticket(self, ticket: str) -> Ticket:
         """Where a question stands, with its answer once there is one. Raises `NotFoundError`."""
@@ -119,16 +122,35 @@ class Intake(DeskBase):
             unchanged = (groups.c.id == member.group_id, groups.c.state == "answered", groups.c.record == member.record)
             connection.execute(groups.update().where(*unchanged).values(state="waiting", record=None))
 
-    def _queued(self, question: Question, reply: Reply, visitor: str | None, priority: int) -> Reply:
-        reason = SECOND_OPINION if reply.answer else reply.reason if reply.reason in UNANSWERED else "no_match"
-        priority = max(priority, URGENT) if reply.urgent else priority
-        asked = Question(cell_text(question.text), cell_text(question.crop) or None, cell_text(question.region) or None)
+    def _queue(
+        self,
+        questions: Sequence[Question],
+        replies: Sequence[Reply],
+        visitor: str | None,
+        priority: int,
+        answered_too: bool,
+    ) -> Iterator[tuple[int, Reply]]:
+        """Queues the questions that should wait, and gives their places with their new replies."""
+        joining = {
+            at: _cleaned(questions[at])
+            for at, reply in enumerate(replies)
+            if reply.reason in UNANSWERED or reply.urgent or (answered_too and reply.answer)
+        }
+        if not joining:
+            return
         with self._database.reading() as connection:
-            known = _twin(connection, asked, reason)
+            new = {at: asked for at, asked in joining.items() if not _twin(connection, asked, _reason(replies[at]))}
         engine = self._qa.ready()
-        reading = None if known else self._read([asked], engine)[0]
-        if reading:
+        readings = dict(zip(new, self._read(list(new.values()), engine), strict=True))
+        if readings:
             self.prepare(engine)
+        for at, asked in joining.items():
+            yield at, self._queued(engine, asked, readings.get(at), replies[at], visitor, priority)
+
+    def _queued(
+        self, engine: Engine, asked: Question, reading: Reading | None, reply: Reply, visitor: str | None, priority: int
+    ) -> Reply:
+        reason, priority = _reason(reply), max(priority, URGENT) if reply.urgent else priority
         # Matching inside the transaction keeps two who ask at once from starting two groups.
         with self._writing() as connection:
             member = _twin(connection, asked, reason) or self._new_member(connection, engine, asked, reading, reason)
@@ -163,6 +185,14 @@ class Intake(DeskBase):
             recount(connection, group)
             store_readings(connection, engine, {member: reading})
         return connection.execute(_MEMBERS.where(members.c.id == member)).one()
+
+
+def _reason(reply: Reply) -> str:
+    return SECOND_OPINION if reply.answer else reply.reason if reply.reason in UNANSWERED else "no_match"
+
+
+def _cleaned(asked: Question) -> Question:
+    return Question(cell_text(asked.text), cell_text(asked.crop) or None, cell_text(asked.region) or None)
 
 
 def _key(asked: Question) -> int:

@@ -1,9 +1,9 @@
 """What experts read."""
 
 import datetime
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import Row, func, select
@@ -22,21 +22,20 @@ from qa_system.desk.base import DeskBase, check_paging, stored_record
 from qa_system.desk.groups import GROUPS, MOST_ASKED, SECOND_OPINION, find_group, group_of, members_of
 from qa_system.desk.tally import now
 from qa_system.desk.values import Duplicate, Figures, Group, Member, Page, PastAnswer, Withheld
+from qa_system.desk.withholding import ByReason
 from qa_system.home import Engine
 from qa_system.retriever import look_up
 
 _WAITING = groups.c.state == "waiting"
-_GRAVEST = ("banned_pesticide", "unusual_dose", "past_deadline")
+_QUEUE = select(groups.c.id).where(_WAITING)
 _SETTLING_ROUNDS = 5
 _ANSWERS_A_QUESTION = 8
 
 
 class Review(DeskBase):
-    _withheld: tuple[object, list[gate.Withheld]] = (None, [])
-
     def waiting(self, offset: int = 0, limit: int = 20, search: str = "") -> Page[Group]:
         """By priority, then the most asked. `search` keeps the groups in which a question has these letters."""
-        query = GROUPS.where(_WAITING).order_by(groups.c.priority.desc(), *MOST_ASKED)
+        query = _QUEUE.order_by(groups.c.priority.desc(), *MOST_ASKED)
         if text := cell_text(search):
             worded = members.alias()
             having = select(worded.c.group_id).where(worded.c.question.icontains(text, autoescape=True))
@@ -96,18 +95,18 @@ class Review(DeskBase):
     def withheld(self, offset: int = 0, limit: int = 20, reason: str | None = None) -> Page[Withheld]:
         """Answers that are stored but not served, the dangerous first."""
         check_paging(offset, limit)
-        items = [item for item in self._all_withheld() if reason in (None, item.reason)]
-        shown = items[offset : offset + limit]
+        lists = [items for why, items in self._by_reason().items() if reason in (None, why)]
+        shown = list(islice(chain(*lists), offset, offset + limit))
         stored = self._qa.archive.fetch([item.record for item in shown])
-        return Page([Withheld(stored[key].record, *why) for key, *why in shown], len(items), offset, limit)
+        return Page([Withheld(stored[key].record, *why) for key, *why in shown], sum(map(len, lists)), offset, limit)
 
     def withheld_counts(self) -> dict[str, int]:
         """How many answers are withheld for each reason."""
-        return dict(Counter(item.reason for item in self._all_withheld()))
+        return {reason: len(items) for reason, items in self._by_reason().items()}
 
     def figures(self, days: int = 30, needs: int = 10) -> Figures:
         """For the charts: the share answered on each of the last `days`, and the most-asked waiting `needs`."""
-        top = self._settled(GROUPS.where(_WAITING).order_by(*MOST_ASKED), 0, needs)
+        top = self._settled(_QUEUE.order_by(*MOST_ASKED), 0, needs)
         return Figures(self._tally.days(now().date() - datetime.timedelta(days - 1)), top.items, *self.backlog())
 
     def backlog(self) -> tuple[int, int]:
@@ -118,12 +117,19 @@ class Review(DeskBase):
 
     def _settled(self, query: Any, offset: int, limit: int) -> Page[Group]:
         """A page of groups, less those that records added since have answered."""
-        page = self._page(query, group_of, offset, limit)
+        page = self._groups(query, offset, limit)
         for _ in range(_SETTLING_ROUNDS):
             if not self._settle(page.items):
                 break
-            page = self._page(query, group_of, offset, limit)
+            page = self._groups(query, offset, limit)
         return page
+
+    def _groups(self, ids: Any, offset: int, limit: int) -> Page[Group]:
+        """Ids alone are sorted and counted within the index. Joining first would visit every group's leader."""
+        page: Page[Any] = self._page(ids, lambda row: row.id, offset, limit)
+        with self._database.reading() as connection:
+            found = {row.id: group_of(row) for row in connection.execute(GROUPS.where(groups.c.id.in_(page.items)))}
+        return replace(page, items=[found[id_] for id_ in page.items])
 
     def _settle(self, shown: Sequence[Group]) -> bool:
         shown = [group for group in shown if group.reason != SECOND_OPINION]
@@ -139,15 +145,8 @@ class Review(DeskBase):
                 settled = True
         return settled
 
-    def _all_withheld(self) -> list[gate.Withheld]:
-        """Screening a whole archive takes seconds, so the list is kept until the archive or the day changes."""
-        store = self._qa.ready().store
-        edition = store.catalogue.edition()
-        stamp = (edition.token, edition.reached, datetime.date.today())
-        if self._withheld[0] != stamp:
-            order = {reason: place for place, reason in enumerate(_GRAVEST)}
-            self._withheld = stamp, sorted(gate.withheld(store), key=lambda i: (order.get(i.reason, len(order)), i))
-        return self._withheld[1]
+    def _by_reason(self) -> ByReason:
+        return self._withholding.by_reason(self._qa.ready().store)
 
 
 def _member(row: Row[Any]) -> Member:

@@ -1,5 +1,6 @@
 import pytest
 
+from indexing import gate
 from qa_system import ConflictError, InputError, NotFoundError, QASystem, Record
 
 pytestmark = pytest.mark.backends("sqlite+edge", "postgresql+qdrant")
@@ -89,6 +90,16 @@ def test_unsafe_answers_and_second_answers_are_refused(qa):
         qa.desk.answer(1, ADVICE)
 
 
+def test_an_answer_must_be_lawful_for_the_crop_of_every_member(qa):
+    restricted = "Spray malathion 2 ml per litre."
+    for crop in ("cotton", "okra", "wheat"):
+        qa.desk.ask(f"aphids in {crop}")
+    qa.desk.merge(1, [2])
+    with pytest.raises(InputError, match="banned on okra"):
+        qa.desk.answer(1, restricted)
+    assert qa.desk.record(qa.desk.answer(3, restricted).record).answer == restricted
+
+
 def test_a_dismissed_group_tells_its_askers(qa):
     ticket = qa.desk.ask("aphids in mustard").ticket
     change = qa.desk.dismiss(1)
@@ -129,3 +140,27 @@ def test_an_experts_answer_keeps_the_samples_and_added_records_end_them(models, 
         qa.add([Record("mine", "whitefly in tomato", ADVICE)])
         qa.desk.undo(retired.id)
         assert (qa.status()["records"], qa.status()["samples"]) == (2, 0)
+
+
+def test_the_withheld_list_follows_each_change_and_screens_only_what_changed(qa, monkeypatch):
+    qa.add([Record(f"idle{at}", "whitefly in tomato", "call transferred") for at in range(500)])
+
+    def listed():
+        page = qa.desk.withheld(limit=1_000)
+        assert page.total == len(page.items) == sum(qa.desk.withheld_counts().values())
+        assert {(i.record.id, i.reason) for i in page.items} == {(r.id, why) for r, why, _ in qa.withheld()}
+        return [item.record.id for item in page.items if item.reason == "banned_pesticide"]
+
+    assert listed() == ["r1"]
+    qa.add([Record("r0", "whitefly in tomato", BANNED), Record("idle7", "aphids in okra", BANNED)])
+    assert listed() == ["r0", "r1", "idle7"]
+    corrected = qa.desk.correct("r1", ADVICE)
+    qa.desk.retire("r0")
+    assert listed() == ["idle7"]
+
+    screened, verdict_on = [], gate.verdict_on
+    qa.desk.undo(corrected.id)
+    monkeypatch.setattr(gate, "verdict_on", lambda *given: screened.append(given) or verdict_on(*given))
+    assert [item.record.id for item in qa.desk.withheld(limit=3).items] == ["r1", "idle7", "idle0"]
+    assert len(screened) == 1
+    assert [item.record.id for item in qa.desk.withheld(1, 5, "banned_pesticide").items] == ["idle7"]

@@ -144,3 +144,26 @@ def test_duplicates_come_from_the_archive_and_the_queue(qa):
     qa.desk.ask("aphids in mustard")
     assert {found.kind for found in qa.desk.duplicates("whitefly on my tomato")} == {"record", "group"}
     assert qa.desk.duplicates("whitefly in cotton") == []
+
+
+def test_a_batch_is_queued_as_its_questions_would_be_one_by_one(qa, archive_of):
+    texts = [APHIDS[0], "will it rain today", "tomato whitefly control", *APHIDS, "aphids in cotton"]
+    single = archive_of("whitefly in tomato")
+    expected = [single.desk.ask_expert(text) for text in texts]
+    replies = qa.desk.ask_expert_many(list(map(Question, texts)))
+    assert [(r.reason, r.message, bool(r.ticket)) for r in replies] == [
+        (r.reason, r.message, bool(r.ticket)) for r in expected
+    ]
+    assert [qa.desk.ticket(reply.ticket).question for reply in replies if reply.ticket] == [texts[0], *texts[2:]]
+    assert counts(qa) == counts(single) == [5, 1, 1]
+
+
+def test_every_page_of_the_queue_has_its_share_and_the_same_total(qa):
+    crops = ["mustard", "cotton", "okra", "cabbage", "potato"]
+    qa.desk.ask_many([Question(text) for text in ["bloat in cow", *(f"aphids in {crop}" for crop in crops)]])
+    qa.desk.ask("aphids in okra")
+    ordered = [f"aphids in {crop}" for crop in ("okra", "mustard", "cotton", "cabbage", "potato")]
+    for offset, limit in [(0, 2), (2, 2), (4, 2), (3, 2), (0, 5), (0, 9), (5, 2), (9, 2)]:
+        page = qa.desk.waiting(offset, limit, search="APHID")
+        assert ([group.question for group in page.items], page.total) == (ordered[offset : offset + limit], 5)
+    assert qa.desk.waiting(search="locust").total == 0
