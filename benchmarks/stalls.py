@@ -81,6 +81,7 @@ def train(home: Path, labels: Path) -> None:
     trained = json.loads(run(home, "train", "router", "--data", labels, "--epochs", 1, "--json"))
     if not trained["registered"]:
         run(home, "models", "activate", trained["version"])
+    await_swap(home)
 
 
 def await_swap(home: Path) -> None:
@@ -111,8 +112,7 @@ def main() -> None:
                 watch.during(f"`agriqa import` of {_IMPORTED:,} calls", lambda: run(home, "import", more))
                 watch.during("`agriqa ask`", lambda: run(home, "ask", "aphids on my mustard"))
                 watch.during("`agriqa status`", lambda: run(home, "status"))
-                watch.during("`agriqa train router`, and indexing again", lambda: train(home, labels))
-                watch.during("The server changes models", lambda: await_swap(home))
+                watch.during("`agriqa train router`, until the server answers with it", lambda: train(home, labels))
             finally:
                 watch.phase = None
             for asker in askers:

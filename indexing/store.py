@@ -15,6 +15,7 @@ from components.errors import InputError
 from components.facts.directory import FactDirectory
 from components.hosts import with_hosts
 from components.lexicon import Lexicon
+from components.models.tokens import tokenise
 from components.safety import AnswerScreen, DoseNorms
 from components.text import key_of
 from indexing.archive import Archive
@@ -86,7 +87,10 @@ class Store:
             else:
                 self._fill(index, reached, edition)
             if not seen or edition.hosts != seen.hosts:
-                self.lexicon = with_hosts(self.base_lexicon, json.loads(edition.hosts))
+                lexicon = with_hosts(self.base_lexicon, json.loads(edition.hosts))
+                if seen:  # a lexicon's first search builds its tables, which no ask should wait for
+                    tokenise("crop", lexicon)
+                self.lexicon = lexicon
             if edition.norms and (not seen or edition.norms != seen.norms):
                 self.norms = DoseNorms.from_json(edition.norms)
             self._seen = edition

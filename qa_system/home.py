@@ -26,6 +26,7 @@ from qa_system.settings import Settings
 _RETRY_SECONDS = 1
 _REFRESH_SECONDS = 0.25
 _RETIRING_SECONDS = 60
+_SMALL_CHANGE, _WRITER_SECONDS = 200, 10
 logger = logging.getLogger("agriqa")
 
 
@@ -59,6 +60,7 @@ class OpenHome:
         self._loading = threading.Lock()
         self._refreshing = threading.RLock()
         self._refreshed: float | None = None
+        self._written = 0, 0.0
         self._closed = threading.Event()
         self._follower: threading.Thread | None = None
 
@@ -83,11 +85,15 @@ class OpenHome:
         return self.engine
 
     def refresh(self, wait: bool = True) -> None:
-        """Take in what was written to the archive, and any newly active models, by this process or another."""
+        """Take in what was written to the archive, and any newly active models, by this process or another.
+
+        After `follow`, models change in the background alone, so that no write waits for them.
+        """
         if self._refreshing.acquire(blocking=wait or self._refreshed is None):
             try:
                 self.engine.indexer.catch_up(wait)
-                self._follow_models()
+                if self._follower is None:
+                    self._follow_models()
                 self._refreshed = time.monotonic()
             finally:
                 self._refreshing.release()
@@ -119,6 +125,9 @@ class OpenHome:
     ) -> None:
         self.close()
 
+    def _before_activating(self, engine: Engine) -> None:
+        """Called in the process that activates models, to do there what each server would otherwise have to."""
+
     def _before_serving(self, engine: Engine) -> None:
         """Called with a new engine while the old one still answers."""
 
@@ -136,11 +145,13 @@ class OpenHome:
                 try:
                     new.indexer.catch_up()
                     self._before_serving(new)
+                    with self._refreshing:  # what was written meanwhile has been promised to the next ask
+                        new.indexer.catch_up()
+                        self._engine = new
                 except StorageError:  # an outage, which the next refresh may find over
                     self._activated = None
                     new.store.close()
                     raise
-                self._engine = new
                 self._retired.append((time.monotonic(), old.store))
         except AgriqaError as error:
             logger.warning("The earlier models go on answering. %s", error)
@@ -149,6 +160,7 @@ class OpenHome:
         engine = self._load(serving)
         with closing(engine.store):
             engine.indexer.catch_up()
+            self._before_activating(engine)
 
     def _load(self, serving: Serving) -> Engine:
         settings = self.settings.model_copy(update={"threshold": self.settings.threshold or serving.threshold})
@@ -159,12 +171,23 @@ class OpenHome:
             models, store, Indexer(models, store), pipeline, Reader(models, calibration_for(settings.threshold))
         )
 
+    def _left_to_writer(self) -> bool:
+        """An import indexes its own records, unless it was killed. Doing that here would slow every ask."""
+        if (revision := self.archive.revision()) != self._written[0]:
+            self._written = revision, time.monotonic()
+        large = revision - self.engine.store.edition.reached > _SMALL_CHANGE
+        return large and time.monotonic() - self._written[1] < _WRITER_SECONDS
+
     def _keep_refreshing(self) -> None:
         told = None
         while not self._closed.wait(_REFRESH_SECONDS if told is None else _RETRY_SECONDS):
             try:
                 self.engine.store.catalogue.lease()
-                self.refresh(wait=False)
+                if self._left_to_writer():
+                    self.engine.store.follow()
+                else:
+                    self.refresh(wait=False)
+                self._follow_models()
                 told = None
             except Exception as error:  # were this thread to end, the server would never see another record
                 if told != (told := str(error)):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,7 @@ _TITLES = {
     "region": "suggest_common",
     "archive": "suggest_common",
 }
+_READ_AT_ONCE = 2_000
 _FEWEST_ASKERS = 3
 """A word that the lexicon lacks may be someone's name, unless this many users or places asked with it."""
 
@@ -51,11 +52,20 @@ class Suggested:
     suggestions: list[Related]
 
 
+class _State(NamedTuple):
+    """An answer's deadline can pass overnight, so what was asked yesterday is asked again."""
+
+    store: Store
+    token: str
+    reached: int
+    day: datetime.date
+
+
 class _Snapshot:
     """The events at one revision and on one day, with all that is worked out from them."""
 
-    def __init__(self, qa: "QASystem", store: Store, events: Events) -> None:
-        self._qa, self._store, self.events = qa, store, events
+    def __init__(self, qa: "QASystem", state: _State, events: Events) -> None:
+        self._qa, self._store, self.state, self.events = qa, state.store, state, events
         self.regions = {name: at for at, name in enumerate(events.regions) if name}
         self.offer = lru_cache(maxsize=20_000)(self._offer)
         self.counted = lru_cache(maxsize=500)(self._counted)
@@ -112,7 +122,9 @@ class Suggestions:
         self._qa = qa
         self._reading = threading.Lock()
         self._readers: dict[object, EventReader] = {}
-        self._snapshots: dict[object, _Snapshot] = {}
+        self._latest: _Snapshot | None = None
+        self._serving = False
+        self._background: threading.Thread | None = None
         self._suggester = lru_cache(maxsize=1)(_suggester)
 
     def offer(
@@ -153,17 +165,13 @@ class Suggestions:
         return Suggested(message(_TITLES[basis], language), basis, fitting)
 
     def prepare(self) -> None:
-        """Read the archive in the background, so that the first visitor need not wait for that."""
-
-        def read() -> None:
-            with suppress(AgriqaError):  # the first suggestion meets it again, and reports it
-                self._snapshot()
-
-        threading.Thread(target=read, name="agriqa-suggestions", daemon=True).start()
+        """For a server: read the archive now, and later any large change in the background, so no visitor waits."""
+        self.offer()
+        self._serving = True
 
     def events(self) -> Events:
         """The archive as `TiFSASuggester` takes it. The first call reads all of it, and later ones what has changed."""
-        return self._snapshot().events
+        return self._read().events
 
     def _ranked(self, now: _Snapshot, history: History, recent: Sequence[int]) -> Iterator[tuple[str, Basis]]:
         if history.items and (folder := self._qa.models.active(KIND)):
@@ -174,16 +182,33 @@ class Suggestions:
         yield from counted
 
     def _snapshot(self) -> _Snapshot:
+        latest, state = self._latest, self._state()
+        if not (self._serving and latest):
+            return self._read()
+        if latest.state[:2] == state[:2] and state.reached - latest.state.reached <= _READ_AT_ONCE:
+            return self._read()
+        if not (self._background and self._background.is_alive()):
+            self._background = threading.Thread(target=self._read_quietly, name="agriqa-suggestions", daemon=True)
+            self._background.start()
+        return latest
+
+    def _state(self) -> _State:
         store = self._qa.ready().store
         edition = store.edition
-        # An answer's deadline can pass overnight, so what was asked yesterday is asked again.
-        state = (store, edition.token, edition.reached, datetime.date.today())
+        return _State(store, edition.token, edition.reached, datetime.date.today())
+
+    def _read(self) -> _Snapshot:
         with self._reading:
-            if state not in self._snapshots:
-                reader = self._readers.get(state[:2]) or EventReader(store)
+            state = self._state()
+            if self._latest is None or self._latest.state != state:
+                reader = self._readers.get(state[:2]) or EventReader(state.store)
                 self._readers = {state[:2]: reader}
-                self._snapshots = {state: _Snapshot(self._qa, store, reader.read(edition.reached))}
-            return self._snapshots[state]
+                self._latest = _Snapshot(self._qa, state, reader.read(state.reached))
+            return self._latest
+
+    def _read_quietly(self) -> None:
+        with suppress(AgriqaError):  # asks meet the same fault, and report it
+            self._read()
 
 
 def _suggester(folder: Path) -> TiFSASuggester:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from qa_system.suggestions import Suggestions
 
 _BATCH = 256
+_FIRST_ASK = Question("aphids on my mustard")
 
 
 def default_models(settings: Settings | None = None) -> Models:
@@ -184,17 +185,26 @@ class QASystem(OpenHome):
         access: Access = self.__dict__.setdefault("access", Access(self.home, self.settings))
         return access
 
+    def follow(self) -> None:
+        super().follow()
+        self.desk.prepare()
+        self.suggestions.prepare()
+
     def close(self) -> None:
         if "desk" in self.__dict__:
             self.desk.close()
         super().close()
 
+    def _before_activating(self, engine: Engine) -> None:
+        self.desk.prepare(engine)
+
     def _before_serving(self, engine: Engine) -> None:
+        self._replies([_FIRST_ASK], engine)  # it builds what is built on first use
         if "desk" in self.__dict__:
             self.desk.prepare(engine)
 
-    def _replies(self, questions: Sequence[Question]) -> list[Reply]:
-        engine = self.ready()
+    def _replies(self, questions: Sequence[Question], engine: Engine | None = None) -> list[Reply]:
+        engine = engine or self.ready()
         placed = [replace(question, place=place) for place, question in enumerate(questions)]
         inputs = {"preparer": {"questions": placed, "lexicon": engine.store.lexicon}}
         replies: list[Reply] = run_pipeline(engine.pipeline, inputs)["responder"]["replies"]

@@ -1,5 +1,7 @@
 """The API and the pages on one port."""
 
+import gc
+import os
 import socket
 import sys
 
@@ -10,6 +12,8 @@ from qa_system import InputError, QASystem
 from qa_system.api import create_app
 from ui.chat import mount_chat
 from ui.desk import mount_desk
+
+_SWITCH_SECONDS = 0.0005
 
 
 def create_site(qa: QASystem) -> FastAPI:
@@ -30,8 +34,20 @@ def serve(qa: QASystem, host: str, port: int) -> None:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         qa.follow()
         site = create_site(qa)
+        _keep_responsive()
         print(_directions(qa, host, listener.getsockname()[1]), file=sys.stderr, flush=True)
         uvicorn.Server(uvicorn.Config(site, log_level="warning")).run([listener])
+
+
+def _keep_responsive() -> None:
+    """Settings of the whole process, which keep one thread from holding up the asks in the others."""
+    # An ask gives up the GIL for each row and each network. Beside a busy thread it waits this long each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    # A full collection stops every thread while it walks all that has been loaded, little of which is ever freed.
+    gc.collect()
+    gc.freeze()
+    # Gradio asks for the backend in the event loop, and Matplotlib would import all of pyplot there to choose one.
+    os.environ.setdefault("MPLBACKEND", "agg")
 
 
 def _directions(qa: QASystem, host: str, port: int) -> str:

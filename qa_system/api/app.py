@@ -31,8 +31,6 @@ def create_app(qa: QASystem) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         qa.access.token  # noqa: B018
         qa.follow()
-        qa.desk.prepare()
-        qa.suggestions.prepare()
         yield
 
     app = FastAPI(
