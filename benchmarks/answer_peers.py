@@ -1,4 +1,4 @@
-"""Two off-the-shelf FAQ pipelines, each with its best threshold in hindsight."""
+"""Two off-the-shelf FAQ pipelines, each with its best threshold in hindsight, and SemHash."""
 
 import csv
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from semhash import SemHash
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -38,6 +39,18 @@ def peer_scores(split: Path) -> dict[str, Score]:
         "SBERT and cosine": _best(queries, ids, cosines),
         "plus TF-IDF and a reranker": _best(queries, ids, reranked),
     }
+
+
+def semhash_groups(rows: Sequence[dict[str, str]]) -> dict[float, list[str]]:
+    """Each row's group, at SemHash's default threshold and at others. The crop is joined to the text."""
+    texts = [f"{row['question']} {row['crop']}".lower() for row in rows]
+    index = SemHash.from_records(texts, model=SentenceTransformer(DEFAULT_ENCODER, device="cpu"))
+    groups = {}
+    for threshold in (0.9, 0.7, 0.75, 0.8, 0.85, 0.95):
+        kept = index.self_deduplicate(threshold).selected_with_duplicates
+        leaders = {text: group.record for group in kept for text, _ in group.duplicates}
+        groups[threshold] = [leaders.get(text, text) for text in texts]
+    return groups
 
 
 def _best(queries: Sequence[LabelledQuery], ids: Sequence[str], scores: NDArray[np.floating]) -> Score:

@@ -1,4 +1,4 @@
-"""Measures agriqa on a split of the needs benchmark. With --peers, the two off-the-shelf pipelines too.
+"""Measures agriqa on a split of the needs benchmark. With --peers, the off-the-shelf ones too.
 
 python -m benchmarks.needs $DATA/needs/test --peers
 """
@@ -96,10 +96,13 @@ def main() -> None:
         for measure in (answers, understanding, duplicates):
             measure(qa, arguments.split)
     if arguments.peers:
-        from benchmarks.answer_peers import peer_scores
+        from benchmarks.answer_peers import peer_scores, semhash_groups
 
         for name, score in peer_scores(arguments.split).items():
             show(name, score)
+        rows = read_lines(arguments.split / "questions.jsonl")
+        for threshold, groups in semhash_groups(rows).items():
+            print(f"SemHash's grouping pairwise F1 at {threshold}: {grouping_f1(rows, groups):.1%}")
 
 
 if __name__ == "__main__":

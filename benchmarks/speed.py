@@ -31,6 +31,12 @@ def rows_of(path: Path, most: int | None = None) -> list[dict[str, str | None]]:
     return [{"question": record.question, "answer": record.answer, "crop": record.crop} for record in records]
 
 
+def distinct_asks(path: Path) -> list[dict[str, str | None]]:
+    asks = list({plain(row["question"] or ""): row for row in rows_of(path, 100_000)}.values())
+    random.Random(0).shuffle(asks)
+    return asks
+
+
 def seconds(*command: object) -> float:
     started = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
@@ -72,8 +78,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     arguments = parser.parse_args()
     default_models()
-    asks = list({plain(row["question"] or ""): row for row in rows_of(arguments.questions, 100_000)}.values())
-    random.Random(0).shuffle(asks)
+    asks = distinct_asks(arguments.questions)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         home = ["--home", str(folder / "home")]

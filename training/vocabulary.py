@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 from components.models.subwords import SENTENCEPIECE_FILE, TOKENIZER_FILE, sentencepiece_splitter
 
