@@ -166,7 +166,7 @@ class Tunable(Backbone):
 
     def _write_encoder(self, network: Network, folder: Path) -> Network:
         tuned: Any = network
-        export_encoder(tuned.encoder.transformer, self.tokenizer, folder / ENCODER_FOLDER)
+        export_encoder(tuned.encoder.transformer, self.tokenizer, folder / ENCODER_FOLDER, tuned=True)
         for part in (tuned.encoder.transformer, self.tokenizer):
             part.save_pretrained(folder / TRANSFORMER_FOLDER)
         head: Network = tuned.head

@@ -3,11 +3,12 @@
 import logging
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import torch
 from safetensors.torch import save_model
 from torch import Tensor, nn
@@ -23,7 +24,8 @@ from training.networks.base import Inputs, Network
 from training.vocabulary import write_tokenizer
 
 _PROBES = ("how do i control aphids in mustard", "सरसों में माहू की दवा", "水稻什么时候施肥")
-_LEAST_COSINE = 0.95
+_LEAST_COSINE, _LEAST_TUNED_COSINE = 0.95, 0.98
+"""A head on a frozen encoder learns from its int8 states. One that was tuned with it has seen only the exact ones."""
 _TEXT_AXES = {0: "batch", 1: "length"}
 Axes = Mapping[str, Mapping[int, str]]
 
@@ -53,7 +55,8 @@ class TwoLayers(nn.Module):
         return torch.cat([layers[len(layers) // 2], last], -1), mean
 
 
-def export_encoder(transformer: nn.Module, tokenizer: Any, folder: Path) -> None:
+def export_encoder(transformer: nn.Module, tokenizer: Any, folder: Path, tuned: bool = False) -> None:
+    """Write the quickest form of an encoder that agrees with torch."""
     from onnxruntime.quantization import quantize_dynamic
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -65,19 +68,33 @@ def export_encoder(transformer: nn.Module, tokenizer: Any, folder: Path) -> None
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         full = Path(scratch) / ENCODER_FILE
         _export(module, {"input_ids": probes[0]}, full, {"input_ids": _TEXT_AXES})
-        # x86 processors without VNNI overflow on full-range weights, which the check notices.
-        for reduce_range in (False, True):
+        for options in _quantisations(full):
             logging.disable(logging.WARNING)  # the quantiser advises a preprocessing step that changes nothing here
             try:
-                quantize_dynamic(full, folder / ENCODER_FILE, per_channel=True, reduce_range=reduce_range)
+                quantize_dynamic(full, folder / ENCODER_FILE, per_channel=True, **options)
             finally:
                 logging.disable(logging.NOTSET)
             session = open_session(folder / ENCODER_FILE)
             means = [session.run(None, {"input_ids": probe.numpy()})[1][0] for probe in probes]
-            if min(map(_cosine, means, expected)) >= _LEAST_COSINE:
+            if min(map(_cosine, means, expected)) >= (_LEAST_TUNED_COSINE if tuned else _LEAST_COSINE):
                 write_digest(folder)
                 return
     raise ModelError("The int8 encoder disagrees with torch on this machine. Set AGRIQA_ENCODER to another model.")
+
+
+def _quantisations(model: Path) -> Iterator[dict[str, Any]]:
+    """Options for the quantiser, from the quickest to the most exact."""
+    yield {}
+    yield {"reduce_range": True}  # x86 processors without VNNI overflow on full-range weights
+    graph = onnx.load(model).graph
+    narrowing = {
+        weight.name for weight in graph.initializer if len(weight.dims) == 2 and weight.dims[0] > weight.dims[1]
+    }
+    # What enters each feed-forward block's second product can hold outliers that leave int8 no room for the rest.
+    exact = [node.name for node in graph.node if node.op_type == "MatMul" and node.input[1] in narrowing]
+    del graph
+    yield {"nodes_to_exclude": exact}
+    yield {"op_types_to_quantize": ["Gather"]}
 
 
 def export_head(network: Network, probes: Sequence[Inputs], card: Card, folder: Path) -> None:
