@@ -55,8 +55,7 @@ class EdgeIndex:
     def write(self, points: Sequence[Point], after: int, serial: int) -> None:
         self._check_room(len(points))
         for start in range(0, len(points), _POINTS_A_CALL):
-            with self._working():
-                self._update(points[start : start + _POINTS_A_CALL])
+            self._update(points[start : start + _POINTS_A_CALL])
         self.serial = serial
 
     def publish(self, complete: bool) -> None:
@@ -91,12 +90,14 @@ class EdgeIndex:
         self._lock.release()
 
     def _update(self, points: Sequence[Point]) -> None:
+        """The points are made outside the lock, which gives waiting searches their turn."""
         stored = [edge.Point(p.key, p.vector.tolist(), payload_of(p)) for p in points if p.vector is not None]
-        if self._shard is None and stored:
-            self._shard = self._create(next(len(p.vector) for p in points if p.vector is not None))
-        if self._shard is not None:
-            self._shard.update(edge.UpdateOperation.delete_points([p.key for p in points if p.vector is None]))
-            self._shard.update(edge.UpdateOperation.upsert_points(stored))
+        with self._working():
+            if self._shard is None and stored:
+                self._shard = self._create(next(len(p.vector) for p in points if p.vector is not None))
+            if self._shard is not None:
+                self._shard.update(edge.UpdateOperation.delete_points([p.key for p in points if p.vector is None]))
+                self._shard.update(edge.UpdateOperation.upsert_points(stored))
 
     def _create(self, size: int) -> edge.EdgeShard:
         shutil.rmtree(self._folder, ignore_errors=True)

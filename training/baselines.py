@@ -40,9 +40,12 @@ def tfidf_cosines(train: Sequence[Pair], pairs: Sequence[Pair]) -> Floats:
     return np.asarray(first.multiply(second).sum(1), np.float32).ravel()
 
 
+def mostly_chinese(texts: Sequence[str]) -> bool:
+    return 2 * sum(map(is_han, texts)) > len(texts)
+
+
 def _characters(texts: Sequence[str]) -> TfidfVectorizer:
-    chinese = 2 * sum(map(is_han, texts)) > len(texts)
-    analyzer, lengths = ("char", (1, 2)) if chinese else ("char_wb", (2, 5))
+    analyzer, lengths = ("char", (1, 2)) if mostly_chinese(texts) else ("char_wb", (2, 5))
     return TfidfVectorizer(analyzer=analyzer, ngram_range=lengths, sublinear_tf=True)
 
 

@@ -20,6 +20,7 @@ _HINDI_SOUNDS = str.maketrans("ीूईऊशषणव", "िुइउससन
 _LONGEST_WORD = 40
 _GLUED_BEFORE = frozenset({"in", "on", "of", "for", "about", "control", "me"})
 _GLUED_AFTER = frozenset({"crop", "control", "management", "disease", "problem", "attack", "farming", "upchar"})
+_GLUED = re.compile(f"^(?:{'|'.join(_GLUED_BEFORE)})|{'|'.join(_GLUED_AFTER)}")
 
 
 class Spelling(NamedTuple):
@@ -65,14 +66,17 @@ class Speller:
         self.known = self._vocabulary | everyday_words()
         # A slip in the first sound is rare, so only words that share it are compared.
         self._by_initial: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        self._own_by_initial: dict[str, list[str]] = defaultdict(list)
         self._by_consonants: dict[str, list[str]] = defaultdict(list)
         for word in sorted(self.known):
             if len(word) > 2 and (key := sound(word)):
                 sounds, stems = self._by_initial[key[0]]
                 sounds.append(key)
                 stems.append(word)
-                if word in self._vocabulary and len(word) > 4:
-                    self._by_consonants[key.translate(_VOWELS)].append(word)
+                if word in self._vocabulary:
+                    self._own_by_initial[key[0]].append(key)
+                    if len(word) > 4:
+                        self._by_consonants[key.translate(_VOWELS)].append(word)
         self.spellings = lru_cache(maxsize=100_000)(self._spellings)
 
     def _spellings(self, word: str) -> tuple[Spelling, ...]:
@@ -86,13 +90,20 @@ class Speller:
             # A real word in the wrong place ("leaf minor") differs in one vowel.
             alike = self._by_consonants.get(key.translate(_VOWELS), ()) if len(own) > 4 else ()
             return (*itself, *(Spelling(other, False, False) for other in alike if OSA.distance(own, other) == 1))
+        # Most words are near nothing in the vocabulary, and need no search among the many everyday words.
+        near = process.extractOne(
+            key, self._own_by_initial.get(key[0], ()), scorer=OSA.distance, score_cutoff=len(key) // 4
+        )
+        inner = self._unglued(word)
+        if not (near or inner):
+            return itself
         sounds, stems = self._by_initial.get(key[0], ([], []))
         hits = process.extract(key, sounds, scorer=OSA.distance, score_cutoff=len(key) // 4, limit=10)
         # A slip counts once if it only changes the spelling of a sound, and twice if it changes the sound.
         costs = {stems[at]: slips + min(OSA.distance(form.stem, stems[at]) for form in itself) for _, slips, at in hits}
         least = min(costs.values(), default=0)
         best = sorted(other for other, cost in costs.items() if cost == least and cost <= max(2, len(own) // 2))
-        if (least > 2 or not best) and (inner := self._unglued(word)):
+        if (least > 2 or not best) and inner:
             return (*itself, Spelling(inner, False, True))
         sure = self._vocabulary.issuperset(best) and 3 * least <= len(word) + (least == 1)
         return (
@@ -102,7 +113,7 @@ class Speller:
 
     def _unglued(self, word: str) -> str | None:
         """The name in a word that lost a space: "inpaddy", "funguscontrol"."""
-        for cut in range(2, len(word) - 3):
+        for cut in range(2, len(word) - 3) if _GLUED.search(fold(word)) else ():
             left, right = stem(word[:cut]), stem(word[cut:])
             if left in _GLUED_BEFORE and len(right) > 4 and right in self._vocabulary:
                 return right

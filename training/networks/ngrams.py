@@ -15,7 +15,7 @@ from training.networks.base import Network
 
 _MIX, _PRIME = 1_000_003, 2**31 - 1
 _MOST_WEIGHTS = 1 << 24
-_PIECE_SHARE = 0.5
+_PIECE_SHARE, _WORD_SHARE = 0.5, 0.6
 
 
 class NGrams(nn.Module):
@@ -28,10 +28,11 @@ class NGrams(nn.Module):
     weights: Tensor
     bias: Tensor
 
-    def __init__(self, texts: Sequence[Ids], targets: Sequence[int], classes: int) -> None:
-        """Fits at once. `texts` holds each text's pieces."""
+    def __init__(self, texts: Sequence[Ids], targets: Sequence[int], classes: int, spelled: bool) -> None:
+        """Fits at once. `texts` holds each text's pieces. `spelled` words add their runs of four and five letters."""
         super().__init__()
-        self._buckets = min(8 * sum(map(len, texts)), _MOST_WEIGHTS // classes) | 1
+        self._spelled = spelled
+        self._buckets = min((64 if spelled else 8) * sum(map(len, texts)), _MOST_WEIGHTS // classes) | 1
         batches = equal_length_batches(map(len, texts), 20_000)
         pieces = [torch.from_numpy(np.array([texts[at] for at in batch])) for batch in batches]
         self.register_buffer("rarity", torch.ones(PIECE_BUCKETS + self._buckets))
@@ -56,8 +57,18 @@ class NGrams(nn.Module):
         for _ in range(2):
             grams.append((torch.cat([edge, grams[-1][:, :-1]], 1) * _MIX + grams[0]) % _PRIME)
         ids = [PIECE_BUCKETS + torch.cat(grams, 1) % self._buckets, pieces[..., OWN_PIECES:].flatten(1)]
-        whole, parts = (nn.functional.normalize(self.rarity[group], dim=1, eps=1e-6) for group in ids)
-        return torch.cat(ids, 1), torch.cat([whole, parts * _PIECE_SHARE], 1)
+        shares = (1.0, _PIECE_SHARE)
+        if self._spelled:
+            triples = pieces[..., OWN_PIECES + 1 :]
+            # Two triples that overlap make a run of four or five letters.
+            runs = [
+                (triples[..., :-gap] * _MIX + triples[..., gap:] + gap * PIECE_BUCKETS, triples[..., gap:])
+                for gap in (1, 2)
+            ]
+            hashed = [(PIECE_BUCKETS + run % self._buckets) * (last > 0) for run, last in runs]
+            ids[1], shares = torch.cat([ids[1], *(run.flatten(1) for run in hashed)], 1), (_WORD_SHARE, 1.0)
+        values = [nn.functional.normalize(self.rarity[group], dim=1, eps=1e-6) for group in ids]
+        return torch.cat(ids, 1), torch.cat([group * share for group, share in zip(values, shares, strict=True)], 1)
 
     def _matrix(self, batches: Sequence[list[int]], pieces: Sequence[Tensor]) -> csr_array:
         entries = []

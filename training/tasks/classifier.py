@@ -16,7 +16,7 @@ from components.models.card import Card
 from components.question import Floats
 from components.router import OWN_LABELS
 from training.backbones import Backbone, Tunable
-from training.baselines import commonest, tfidf_svm
+from training.baselines import commonest, mostly_chinese, tfidf_svm
 from training.labelled import Text, read_texts, require_classes
 from training.loop import Curve
 from training.metrics import Evaluation, score_classes
@@ -64,7 +64,9 @@ class ClassifierTask(TextTask[Text]):
         network, curve = self._fit(self.name, self.head, backbone, self._samples, data)
         self._deep, share = network, 0.0
         if extras["ngrams"]:
-            wide = NGrams([text.pieces for text in self._texts[: len(data.train)]], self._targets, len(self._labels))
+            pieces = [text.pieces for text in self._texts[: len(data.train)]]
+            spelled = not mostly_chinese([row.text for row in data.train])
+            wide = NGrams(pieces, self._targets, len(self._labels), spelled)
             share = self._share(network, wide, data)
             network = backbone.around(network, lambda deep: WideAndDeep(deep, wide, share))
         settings = card.settings | {"ngram_share": share}

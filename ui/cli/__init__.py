@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 
@@ -27,6 +28,8 @@ def _options(home: HomeOption = None) -> None:
 
 
 def main() -> None:
+    # Batches hold many objects and few cycles, so the usual collection after every 700 new ones finds little.
+    gc.set_threshold(50_000)
     try:
         app()
     except AgriqaError as error:
