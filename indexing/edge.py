@@ -102,7 +102,9 @@ class EdgeIndex:
     def _create(self, size: int) -> edge.EdgeShard:
         shutil.rmtree(self._folder, ignore_errors=True)
         (self._folder / "shard").mkdir(parents=True)
-        config = edge.EdgeConfig(vectors=edge.EdgeVectorParams(size, edge.Distance.Dot))
+        # The catalogue holds half precision too, and a copy that was not closed is rebuilt, so it needs no log.
+        vectors = edge.EdgeVectorParams(size, edge.Distance.Dot, datatype=edge.VectorStorageDatatype.Float16)
+        config = edge.EdgeConfig(vectors=vectors, wal_enabled=False)
         shard = edge.EdgeShard.create(str(self._folder / "shard"), config)
         for field in INDEXED_FIELDS:
             shard.update(edge.UpdateOperation.create_field_index(field, edge.PayloadSchemaType.Keyword))

@@ -1,7 +1,9 @@
 """The API and the pages on one port."""
 
+import ctypes
 import gc
 import os
+import platform
 import socket
 import sys
 
@@ -14,6 +16,7 @@ from ui.chat import mount_chat
 from ui.desk import mount_desk
 
 _SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8
 
 
 def create_site(qa: QASystem) -> FastAPI:
@@ -32,11 +35,18 @@ def serve(qa: QASystem, host: str, port: int) -> None:
         ) from error
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        _share_heaps()
         qa.follow()
         site = create_site(qa)
         _keep_responsive()
         print(_directions(qa, host, listener.getsockname()[1]), file=sys.stderr, flush=True)
         uvicorn.Server(uvicorn.Config(site, log_level="warning")).run([listener])
+
+
+def _share_heaps() -> None:
+    """glibc would give each thread a heap that keeps its largest size, though the GIL lets few allocate at once."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _keep_responsive() -> None:
