@@ -31,6 +31,7 @@ from training.tasks.text import TextTask, purpose_of
 MakeHead = Callable[[int, Tensor], Network]
 """From the size of a word's state, and each class's weight in the loss."""
 _SHARES = np.arange(0, 8.1, 0.25)
+_USUAL_SHARE, _ENOUGH_TO_CHOOSE = 3.0, 500
 
 
 class ClassifierTask(TextTask[Text]):
@@ -117,6 +118,8 @@ class ClassifierTask(TextTask[Text]):
 
     def _share(self, network: Network, wide: NGrams, data: Splits[Text]) -> float:
         """The n-grams' share with the best held-back accuracy, averaged with its neighbours' to even out luck."""
+        if len(data.dev) < _ENOUGH_TO_CHOOSE:  # a few rows, which also chose the network's best epoch, would flatter it
+            return _USUAL_SHARE
         dev = self._samples[len(data.train) :]
         deep = np.log(np.array(self.backbone.predict(network, dev, lambda outputs: outputs[0])) + 1e-9)
         margins = np.concatenate([wide(torch.from_numpy(sample.pieces[None])).numpy() for sample in dev])
