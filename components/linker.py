@@ -49,7 +49,8 @@ def link(text: str, tokens: Tokens, spans: tuple[Span, ...]) -> tuple[Mention, .
             start, end = tokens.words[span.first].start, tokens.words[span.last].end
             mentions.append(Mention(start, end, span.type, text[start:end], unknown_id(text[start:end]), guess=True))
     mentions += list(_elided(text, tokens, mentions))
-    mentions += list(_unknown_host(text, tokens, mentions))
+    if host := _unknown_host(text, tokens, mentions):
+        mentions = [mention for mention in mentions if mention.start != host.start] + [host]
     return tuple(sorted(mentions, key=lambda mention: mention.start))
 
 
@@ -66,17 +67,18 @@ def further_entities(question: Question) -> list[Entity]:
     return entities
 
 
-def _unknown_host(text: str, tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
-    """The strange word in "aphids in ulluco" or "my ulluco has aphids", where the extractor missed it."""
+def _unknown_host(text: str, tokens: Tokens, mentions: list[Mention]) -> Mention | None:
+    """The strange word in "aphids in ulluco" or "my ulluco has aphids", where the extractor missed or mistyped it."""
     if any(mention.type in HOST_TYPES for mention in mentions):
-        return
+        return None
     problems = [mention for mention in mentions if mention.type in PROBLEM_TYPES]
     for at, (before, (start, end, _)) in enumerate(pairwise(tokens.words) if problems else (), 1):
         follows_problem = before.text in ("in", "on") and any(0 < before.start - m.end < 3 for m in problems)
-        named = any(m.first <= at <= m.last for m in tokens.matches) or any(m.start <= start < m.end for m in mentions)
+        others = [m for m in mentions if not (follows_problem and m in problems and (m.start, m.end) == (start, end))]
+        named = any(m.first <= at <= m.last for m in tokens.matches) or any(m.start <= start < m.end for m in others)
         if (follows_problem or before.text == "my") and not named and _could_be_a_name(tokens, Span(at, at, "crop")):
-            yield Mention(start, end, "crop", text[start:end], unknown_id(text[start:end]), guess=True)
-            return
+            return Mention(start, end, "crop", text[start:end], unknown_id(text[start:end]), guess=True)
+    return None
 
 
 def _elided(text: str, tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:

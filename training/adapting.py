@@ -1,6 +1,7 @@
 """`agriqa train`: adapts the embedder, the extractor and the router to an archive, with no labelling."""
 
 import random
+import shutil
 import sys
 import time
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from training.archive_rows import Asked
 from training.backbones import Frozen
 from training.checks import ArchiveCheck, GeneralCheck
 from training.continuing import Continuation, rehearsal
+from training.folders import ENCODER_FOLDER, bring_encoder, encoder_of
 from training.generator import Example
 from training.metrics import Evaluation, score_pairs
 from training.options import TrainOptions
@@ -71,9 +73,22 @@ def adapt(rows: Sequence[Asked], home: Home, options: TrainOptions, threshold: f
             cards[kind] = replace(card, settings=settings, scores=scores | {"curve": asdict(curves[kind])})
             cards[kind].write(folders[kind])
             write_report(folders[kind], cards[kind], test, curves[kind])
+        kept = [] if home.registry.active("health") else [_copy_health(run)]
         for folder in folders.values():
             home.registry.keep(folder)
-    return list(cards.values())
+    return [*kept, *cards.values()]
+
+
+def _copy_health(run: Run) -> Card:
+    """An archive teaches it nothing, but with a copy of it the home answers without the cache of default models."""
+    source, folder = Path(run.home.defaults().health), run.draft()
+    old, new = Card.read(source), new_card("health", run, {})
+    shutil.copytree(source, folder, dirs_exist_ok=True)
+    bring_encoder(encoder_of(source), folder)
+    card = replace(old, version=new.version, created=new.created, encoder=ENCODER_FOLDER)
+    card.write(folder)
+    run.home.registry.keep(folder)
+    return card
 
 
 def label(rows: Sequence[Asked], run: Run) -> tuple[list[Example], set[str]]:

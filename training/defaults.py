@@ -28,11 +28,11 @@ from training.samples import Labelled, Sample, encode_samples, stack
 
 EXAMPLE_COUNT = 33_000
 _RECIPES = {
-    "router": Recipe(epochs=4, batch_size=80),
-    "extractor": Recipe(epochs=2, batch_size=96, learning_rate=6e-3),
+    "router": Recipe(epochs=5, batch_size=80),
+    "extractor": Recipe(epochs=4, batch_size=96, learning_rate=6e-3),
     "embedder": Recipe(epochs=1, batch_size=256, learning_rate=3e-3),
 }
-_SHARES = {"export": 14, "encode": 34, "router": 36, "extractor": 12, "embedder": 4}
+_SHARES = {"export": 11, "encode": 27, "router": 38, "extractor": 21, "embedder": 3}
 BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
@@ -58,9 +58,15 @@ def fit_defaults(encoder_name: str, encoder_folder: Path, folder: Path, count: i
             torch.manual_seed(recipe.seed)
             network, labels, targets = task(examples, samples[0])
             card = default_card(kind, labels, len(templates), count)
-            _fit_and_export(network, samples, targets, recipe, stage(kind), card, encoder_folder, folder / kind)
+            shown = _often_without_hints(samples) if kind == "extractor" else samples
+            _fit_and_export(network, shown, targets, recipe, stage(kind), card, encoder_folder, folder / kind)
         texts = [template.text for template in templates] + [row["text"] for row in read_context()]
         FamiliarWords.of(words(SLOT.sub(",", text)) for text in texts).write(folder / "router")
+
+
+def _often_without_hints(samples: Sequence[Sample]) -> list[Sample]:
+    """The extractor matters most for the names that the lexicon lacks, and with hints it need not learn any."""
+    return [sample if at % 4 else sample._replace(hints=sample.hints * 0) for at, sample in enumerate(samples)]
 
 
 def default_card(kind: str, labels: dict[str, list[str]], templates: int, examples: int) -> Card:

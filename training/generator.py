@@ -21,7 +21,7 @@ EXAMPLES = Path(__file__).parent / "examples"
 SLOT = re.compile(r"\{(!?)([a-z0-9-]+)\}")
 # People mix their languages: English names in Hindi sentences most of all.
 _BORROWED = {"en": ("hi_latn", 0.1), "hi_latn": ("en", 0.3), "hi": ("en", 0.03), "zh": ("zh", 0.0)}
-_INVENTED, _HIDDEN, _STRAY = 0.06, 0.1, 0.06
+_INVENTED, _HIDDEN, _STRAY, _PLURAL = 0.06, 0.1, 0.06, 0.35
 
 
 class Template(NamedTuple):
@@ -169,6 +169,8 @@ class Generator:
         form = other if rng.random() < chance else language
         names = [name.text for name in concept.names if name.form == form] or [concept.label()]
         name = names[0] if rng.random() < 0.4 else rng.choice(names)
+        if form == "en" and concept.type == "pest" and name[-1] not in "shxy" and rng.random() < _PLURAL:
+            name += "s"  # the lexicon lists the singular, and farmers see many
         return invented_name(name, rng) if concept.type != "qualifier" and rng.random() < _INVENTED else name
 
     def _spans(self, parts: list[_Part], tokens: Tokens) -> tuple[Span, ...]:

@@ -11,7 +11,7 @@ from components.errors import ModelError
 from components.pipelines import Models
 from components.text import key_of
 
-_RECIPE = "3"
+_RECIPE = "6"
 """Raise this with any change to the default networks, their inputs or their fitting, so that caches are refitted."""
 _FURTHER_RECIPES = {"health": "1", "relations": "1", "spans": "1"}
 """The same for the models that are fitted apart, each by the package of its name."""
