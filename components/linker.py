@@ -74,9 +74,10 @@ def _unknown_host(text: str, tokens: Tokens, mentions: list[Mention]) -> Mention
     problems = [mention for mention in mentions if mention.type in PROBLEM_TYPES]
     for at, (before, (start, end, _)) in enumerate(pairwise(tokens.words) if problems else (), 1):
         follows_problem = before.text in ("in", "on") and any(0 < before.start - m.end < 3 for m in problems)
-        others = [m for m in mentions if not (follows_problem and m in problems and (m.start, m.end) == (start, end))]
+        placed = follows_problem or before.text == "my"
+        others = [m for m in mentions if not (len(problems) > 1 and m in problems and (m.start, m.end) == (start, end))]
         named = any(m.first <= at <= m.last for m in tokens.matches) or any(m.start <= start < m.end for m in others)
-        if (follows_problem or before.text == "my") and not named and _could_be_a_name(tokens, Span(at, at, "crop")):
+        if placed and not named and _could_be_a_name(tokens, Span(at, at, "crop")):
             return Mention(start, end, "crop", text[start:end], unknown_id(text[start:end]), guess=True)
     return None
 
