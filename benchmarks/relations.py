@@ -1,6 +1,6 @@
 """Relation F1 on real, model-labelled sentences, beside two baselines (docs/facts.md).
 
-    python benchmarks/relations.py $DATA
+    python -m benchmarks.relations $DATA
 
 labels/relations.jsonl locates each sentence by file, row, field and offsets, and holds its hash, the entities that the
 extractor found in it, and the pairs of those that are related.

@@ -1,10 +1,11 @@
 """Groups the questions of a file by need, with the matcher that answering uses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,14 @@ class Grouped:
     crop: str | None
 
 
+class _Row(NamedTuple):
+    """All that is kept of a record, whose answer and other columns would take ten times the memory."""
+
+    id: str
+    question: str
+    crop: str | None
+
+
 class _Distinct(NamedTuple):
     """A distinct question and crop, with the places of its rows."""
 
@@ -58,16 +67,20 @@ def group_file(
         writer_for(Path(output))  # an unknown format is refused before the work, not after it
         if Path(output).resolve() == path.resolve():
             raise InputError(f"Writing to {output} would replace the questions. Name another file.")
-    grouped = group_rows(list(RecordFile(path, options, needs_answer=False)), reader.for_duplicates(), lexicon)
+    grouped = group_rows(RecordFile(path, options, needs_answer=False), reader.for_duplicates(), lexicon)
     if output is not None:
         headers = [field.name for field in fields(Grouped)]
         write_table(Path(output), headers, map(attrgetter(*headers), grouped))
     return grouped
 
 
-def group_rows(rows: Sequence[Record | Reject], reader: Reader, lexicon: Lexicon) -> list[Grouped]:
+def group_rows(given: Iterable[Record | Reject], reader: Reader, lexicon: Lexicon) -> list[Grouped]:
     """Every member is compared with its group's leader, so no group drifts through a chain of near matches."""
-    records = {at: row for at, row in enumerate(rows) if isinstance(row, Record)}
+    rows = [
+        _Row(row.id, intern(row.question), row.crop and intern(row.crop)) if isinstance(row, Record) else None
+        for row in given
+    ]
+    records = {at: row for at, row in enumerate(rows) if row}
     lexicon = with_hosts(lexicon, {record.crop for record in records.values() if record.crop})
     # The clearest and commonest wording leads, whatever the order of the file.
     distinct = sorted(_read(records, reader, lexicon), key=_clarity)
@@ -79,7 +92,7 @@ def group_rows(rows: Sequence[Record | Reject], reader: Reader, lexicon: Lexicon
     sizes = Counter(group for group, _, _ in placed.values())
     grouped = []
     for at, row in enumerate(rows):
-        if isinstance(row, Reject):
+        if row is None:
             grouped.append(Grouped(str(at + 1), f"row-{at + 1}", 1, None, None, "bad_question", "", None))
             continue
         group, first, (score, reason) = placed[at]
@@ -90,7 +103,7 @@ def group_rows(rows: Sequence[Record | Reject], reader: Reader, lexicon: Lexicon
     return grouped
 
 
-def _read(records: dict[int, Record], reader: Reader, lexicon: Lexicon) -> list[_Distinct]:
+def _read(records: dict[int, _Row], reader: Reader, lexicon: Lexicon) -> list[_Distinct]:
     places: dict[tuple[str, str], list[int]] = defaultdict(list)
     for at, record in records.items():
         places[plain(record.question), host_named(record.crop, lexicon) or ""].append(at)
