@@ -23,6 +23,10 @@ class Subclass(NamedTuple):
     urgent: bool
 
 
+_ORDINARY = Subclass("", urgent=False)
+"""Stands for a label of a user's own scheme."""
+
+
 @cache
 def subclasses() -> dict[str, Subclass]:
     rows = read_table(_DATA / "health.tsv", ("label",))
@@ -34,14 +38,14 @@ def class_of(label: str) -> str:
 
 
 def is_urgent(health: Ranked) -> bool:
-    return sum(chance for label, chance in health if subclasses()[label].urgent) >= _URGENT
+    return sum(chance for label, chance in health if subclasses().get(label, _ORDINARY).urgent) >= _URGENT
 
 
 def wanted(health: Ranked) -> str:
     """The kind of answer, such as "signs". Doubt counts for the empty kind, which is what to do for the animal."""
     chances: dict[str, float] = defaultdict(float)
     for label, chance in health:
-        chances[subclasses()[label].wants] += chance
+        chances[subclasses().get(label, _ORDINARY).wants] += chance
     return next((wants for wants, chance in chances.items() if chance > 0.5), "")
 
 

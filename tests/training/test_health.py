@@ -1,6 +1,6 @@
 import pytest
 
-from components.health import class_of, subclasses, with_question_words
+from components.health import class_of, is_urgent, subclasses, wanted, with_question_words
 from components.models.tokens import tokenise
 from qa_system import AgriqaError, DFFSDQCClassifier, Lexicon, Question, TrainOptions
 from training import checks, continuing
@@ -56,6 +56,7 @@ def test_two_level_labels_of_ones_own_give_a_component_with_the_papers_ablations
     assert not trained.to_dict()["answering"]
     read = DFFSDQCClassifier(trained.folder).run([Question("we saw mango today"), Question("spade")])["questions"]
     assert [question.health[0][0] for question in read] == ["fruit/False", "tool/False"]
+    assert (wanted(read[0].health), is_urgent(read[0].health)) == ("", False)
     with pytest.raises(AgriqaError, match="from 0 to 1"):
         qa.models.train("health", qa.home.parent / "things.jsonl", TrainOptions(extras={"synonyms": 2}))
 
