@@ -74,7 +74,7 @@ def _summarise(trained: "Trained") -> None:
     if not trained.registered:
         say(f"Not activated. To use it all the same: agriqa models activate {' '.join(trained.versions)}")
     elif card.purpose:
-        say(f"Active as a component, from {trained.folder}. Answering keeps its own {card.kind}.")
+        say(f"Active as a component, from {trained.folder}. Answering keeps its own {card.kind} model.")
     else:
         say("Active. To undo that: agriqa models rollback")
     say(f"Report: {trained.to_dict()['report']}")
