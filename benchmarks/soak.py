@@ -20,6 +20,7 @@ from pathlib import Path
 import httpx
 
 from benchmarks.servers import AGRIQA, resident_mb, served
+from components.text import plain
 from indexing.files import RecordFile
 from qa_system import QASystem, Record
 
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=8)
     options = parser.parse_args()
     rows = [row for row in itertools.islice(RecordFile(options.file), 100_000) if isinstance(row, Record)]
+    rows = [row for row in rows if plain(row.question)]  # a call logged as "???" is rightly refused
     with tempfile.TemporaryDirectory() as scratch:
         if options.home is None:
             with QASystem(scratch) as qa:
