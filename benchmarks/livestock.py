@@ -7,22 +7,22 @@ labels/livestock.jsonl locates each call by its row in calls-1m.parquet, and hol
 
 import argparse
 import hashlib
-import json
 import sys
 from collections import Counter
 from pathlib import Path
 
 from pyarrow import parquet
 
+from benchmarks.splits import read_lines
 from components.health import class_of, is_urgent, subclasses
 from qa_system import DFFSDQCClassifier, Question, default_models
 
 
 def labelled(data: Path, split: str) -> list[tuple[str, str]]:
     texts = parquet.read_table(data / "kcc" / "calls-1m.parquet", columns=["query_text"])["query_text"]
-    lines = (Path(__file__).parent / "labels" / "livestock.jsonl").read_text(encoding="utf-8").splitlines()
+    labels = read_lines(Path(__file__).parent / "labels" / "livestock.jsonl")
     rows = []
-    for label in (label for label in map(json.loads, lines) if label["split"] == split):
+    for label in (label for label in labels if label["split"] == split):
         text = texts[label["row"]].as_py()
         if not hashlib.sha256(text.encode()).hexdigest().startswith(label["sha256"]):
             sys.exit(f"Row {label['row']} is not the one that was labelled.")

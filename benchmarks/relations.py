@@ -7,13 +7,13 @@ extractor found in it, and the pairs of those that are related.
 """
 
 import hashlib
-import json
 import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmarks.splits import read_lines
 from components.facts.pairs import RELATIONS, Pair, pairs_of
 from components.question import Mention
 from indexing.files import read_rows
@@ -39,8 +39,7 @@ def nearest(pairs: list[Pair]) -> list[Pair]:
 
 
 def main(data: Path) -> None:
-    lines = (Path(__file__).parent / "labels" / "relations.jsonl").read_text(encoding="utf-8").splitlines()
-    labels = list(map(json.loads, lines))
+    labels = read_lines(Path(__file__).parent / "labels" / "relations.jsonl")
     sentences = [sentence_of(label, data) for label in labels]
     settings = Settings.load()
     readings = RelationClassifier(default_model("relations", settings.encoder, settings.cache)).run(sentences)[
